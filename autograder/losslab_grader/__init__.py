@@ -1,0 +1,1 @@
+"""The command line and everything an instructor needs. Kept empty: the sandbox imports it."""

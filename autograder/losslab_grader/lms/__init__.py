@@ -1,0 +1,1 @@
+"""Downloads from, and gradebooks for, learning management systems."""
