@@ -12,10 +12,16 @@ from losslab_grader.files import write_whole
 
 FORMAT = 1
 
+CANVAS = "Canvas"
+MOODLE = "Moodle"
+BLACKBOARD = "Blackboard"
+BRIGHTSPACE = "Brightspace"
+PLAIN = "plain"
+
 
 @dataclass(frozen=True)
 class Receipt:
-    system: str  # "Canvas", "Moodle", "Blackboard", "Brightspace" or "plain"
+    system: str  # one of the five names above
     lms_id: str  # empty if the download has none
     name: str
     late: bool = False  # only Canvas says so in its download
@@ -23,7 +29,8 @@ class Receipt:
     submitted: str = ""  # ISO date and time by the LMS's clock, whose zone is not stated
     order: int = 0  # larger for a later attempt; 0 if unknown
     attempt: str = ""  # the folder under attempts/STUDENT/ASSIGNMENT/ that is being graded
-    source: str = ""  # the file or folder in the download, which feedback is named after
+    earlier: tuple[str, ...] = ()  # the attempts that it replaced
+    feedback_prefix: str = ""  # how the LMS wants a returned file's path to begin
 
 
 def read_receipt(submission_folder: Path) -> Receipt | None:
@@ -32,11 +39,19 @@ def read_receipt(submission_folder: Path) -> Receipt | None:
         fields = json.loads(_receipt_path(submission_folder).read_bytes())
         if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
             return None
-        receipt = Receipt(**fields)
+        earlier = tuple(str(attempt) for attempt in fields.pop("earlier", ()))
+        receipt = Receipt(**fields, earlier=earlier)
     except (OSError, ValueError, TypeError, RecursionError):
         return None
     kinds = Receipt.__annotations__
     return receipt if all(type(fields[key]) is kinds[key] for key in fields) else None
+
+
+def receipts_by_folder(course: Path) -> dict[Path, Receipt]:
+    """Every readable receipt, by the submission folder that it belongs to."""
+    paths = sorted(course.glob("receipts/*/*.json"))
+    folders = (course / "submitted" / path.parent.name / path.stem for path in paths)
+    return {folder: receipt for folder in folders if (receipt := read_receipt(folder))}
 
 
 def write_receipt(submission_folder: Path, receipt: Receipt) -> None:

@@ -1,0 +1,235 @@
+"""Reading an exported gradebook: its header, who each row is, and which columns take grades."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from losslab_grader.errors import UserError
+from losslab_grader.lms.decimals import decimal_mark, is_number
+from losslab_grader.lms.names import printable, words
+from losslab_grader.lms.receipts import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, PLAIN
+from losslab_grader.lms.table import SEPARATORS, Row, Table
+
+# Headings, in lower case and with everything but letters and digits removed.
+_IDS = {
+    *("id", "identifier", "studentid", "userid", "idnumber", "studentnumber", "orgdefinedid"),
+    *("sisuserid", "sisloginid", "integrationid", "username", "login", "netid"),
+    *("email", "emailaddress", "emailadresse"),
+}
+_FULL_NAMES = {"student", "name", "fullname", "studentname", "vollstandigername"}
+_NAME_PARTS = {"firstname", "givenname", "lastname", "surname", "familyname"}
+_WHO = _IDS | _FULL_NAMES | _NAME_PARTS
+_NOT_GRADES = _WHO | {"", "section", "group", "endoflineindicator"}
+
+_CANVAS_COLUMN = re.compile(r"(?P<title>.*?) *\((?P<id>\d+)\)", re.DOTALL)
+_BLACKBOARD_COLUMN = re.compile(
+    r"(?P<title>.*?) *\[[^\[\]:]+: *(?P<calculated>[^\d\[\]]*)(?P<points>\d[\d.,]*) *"
+    r"(?P<display>[^\[\]]*)\] *\|(?P<id>\d+)",
+    re.DOTALL,
+)
+_BLACKBOARD_NOT_POINTS = {"text", "letter", "percentage", "complete/incomplete"}
+_BRIGHTSPACE_COLUMN = re.compile(
+    r"(?P<title>.*?)[ _]Points[ _]Grade(?:[ _]*<.*?MaxPoints: *(?P<points>[^ _>]+).*>|[ _]*<.*>)?",
+    re.IGNORECASE | re.DOTALL,
+)
+_PARTICIPANT = re.compile(r"(\D{2,})\d+")
+_HEADER_WITHIN = 30  # rows, to allow for a title above it
+
+
+@dataclass(frozen=True)
+class GradeColumn:
+    index: int
+    heading: str
+    title: str  # the heading without the LMS's additions
+    points: str = ""  # the points possible as written; empty if the file does not say
+    lms_id: str = ""
+
+
+@dataclass(frozen=True)
+class Person:
+    row: Row
+    name: str
+    lms_id: str  # the id that this system's downloads carry
+    ids: tuple[str, ...]  # every id, username and email address in the row
+
+    def __str__(self) -> str:
+        return printable(f"{self.name or next(iter(self.ids), '')} (row {self.row.number})")
+
+
+@dataclass(frozen=True)
+class GradebookFile:
+    path: Path
+    table: Table
+    system: str
+    people: list[Person]
+    columns: list[GradeColumn]
+
+    def decimal_mark(self, column: GradeColumn) -> str | None:
+        """As this column's own numbers show it, or else the other columns'."""
+        return decimal_mark(
+            text
+            for source in (column, *self.columns)
+            for text in (source.points, *(person.row.value(source.index) for person in self.people))
+        )
+
+
+def read_gradebook(path: Path) -> GradebookFile:
+    table, start = _find_header(path)
+    header, *body = table.rows[start:]
+    body = [row for row in body if row.values != header.values]  # repeated where files were joined
+    for row in body:
+        unclosed = any(cell.value.startswith('"') and not cell.quoted for cell in row.cells)
+        if unclosed or any(row.values[len(header.cells) :]):
+            raise UserError(
+                f"Row {row.number} of {path} does not line up with the header: "
+                "look for a stray quote or separator, or export the gradebook again."
+            )
+    system = _system(header, body)
+    points = next((row for row in body if "pointspossible" in map(_key, row.values)), None)
+    everyone = (_person(system, header, row) for row in body if row is not points)
+    people = [person for person in everyone if person.name or person.ids]
+    columns = _grade_columns(system, header, points, [person.row for person in people])
+    if not people:
+        raise UserError(f"{path} lists no students: export the gradebook again.")
+    if not columns:
+        raise UserError(
+            f"{path} has no column that takes points: add one, or set the assignment to be "
+            "graded in points, and export the gradebook again."
+        )
+    return GradebookFile(path, table, system, people, columns)
+
+
+def _find_header(path: Path) -> tuple[Table, int]:
+    """The separator and the row that give the most headings we know."""
+    try:
+        content = path.read_bytes()
+        if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            raise UserError(f"{path} is a workbook or a zip: export or save the gradebook as CSV.")
+        tables = [Table(content, separator) for separator in SEPARATORS]
+    except OSError as error:
+        raise UserError(f"The gradebook {path} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is cut short or damaged: export the gradebook again.") from error
+    candidates = [
+        (score, table, start)
+        for table in tables
+        for start, row in enumerate(table.rows[:_HEADER_WITHIN])
+        if (score := _header_score(row, table.rows[start + 1 :]))
+    ]
+    if not candidates:
+        raise UserError(
+            f"{path} has no header row with a column such as ID, Username, Email or Name: "
+            "give the gradebook or grading worksheet as the LMS exports it."
+        )
+    _, table, start = max(candidates, key=lambda candidate: candidate[0])
+    return table, start
+
+
+def _header_score(header: Row, body: Sequence[Row]) -> int:
+    headings = [heading for heading in header.values if heading]
+    if len(headings) < 2:
+        return 0
+    known = sum(_key(heading) in _WHO for heading in headings)
+    return known + (_system(header, body) != PLAIN)
+
+
+def _system(header: Row, body: Sequence[Row]) -> str:
+    keys = set(map(_key, header.values))
+    if any(map(_BLACKBOARD_COLUMN.fullmatch, header.values[1:])):
+        return BLACKBOARD
+    if "endoflineindicator" in keys or "orgdefinedid" in keys:
+        return BRIGHTSPACE
+    if "id" in keys and "section" in keys and any(map(_CANVAS_COLUMN.fullmatch, header.values)):
+        return CANVAS
+    if {"identifier", "grade"} <= keys or _is_translated_worksheet(header, body):
+        return MOODLE
+    return PLAIN
+
+
+def _is_translated_worksheet(header: Row, body: Sequence[Row]) -> bool:
+    """Moodle's shape in any language: "Participant N" rows, and "Last modified (grade)"."""
+    if len(header.cells) < 6 or _PARTICIPANT.fullmatch(header.value(0)):
+        return False
+    if not any(re.search(r"\D[)）]$", heading) for heading in header.values):
+        return False
+    labels = [_PARTICIPANT.fullmatch(row.value(0)) for row in body if any(row.values[1:])]
+    prefixes = {label[1] if label else None for label in labels}
+    # Usernames such as student1 have the same shape.
+    is_username = _key(header.value(0)) in _WHO - {"id", "identifier"}
+    return len(prefixes) == 1 and None not in prefixes and not is_username
+
+
+def _person(system: str, header: Row, row: Row) -> Person:
+    cells = [(_key(heading), row.value(index)) for index, heading in enumerate(header.values)]
+    by_key = dict(reversed(cells))
+    name = " ".join(value for key, value in cells if key in _NAME_PARTS and value)
+    name = name or next((value for key, value in cells if key in _FULL_NAMES), "")
+    # Brightspace puts # before its ids.
+    ids = [value.removeprefix("#") for key, value in cells if key in _IDS or "@" in value]
+    lms_id = ""
+    # Translated files are read by position.
+    if system == CANVAS:
+        lms_id = by_key["id"]
+    elif system == MOODLE:
+        participant = re.search(r"\d+$", by_key.get("identifier", row.value(0)))
+        lms_id = participant[0] if participant else ""
+        name = name or row.value(1)
+    elif system == BLACKBOARD:
+        lms_id = by_key.get("username", row.value(2))
+        name = name or f"{row.value(1)} {row.value(0)}".strip()
+    if system != MOODLE:  # a participant number is no id of the student's
+        ids.append(lms_id)
+    return Person(row, name, lms_id, tuple(filter(None, ids)))
+
+
+def _grade_columns(
+    system: str, header: Row, points_row: Row | None, rows: Sequence[Row]
+) -> list[GradeColumn]:
+    if system == MOODLE:
+        return _worksheet_column(header, rows)
+    columns = []
+    for index, heading in enumerate(header.values):
+        points = points_row.value(index) if points_row else ""
+        if system == CANVAS and (match := _CANVAS_COLUMN.fullmatch(heading)):
+            if not points.startswith("("):  # "(read only)"
+                columns.append(GradeColumn(index, heading, match["title"], points, match["id"]))
+        elif system == BLACKBOARD and (match := _BLACKBOARD_COLUMN.fullmatch(heading)):
+            if not match["calculated"] and match["display"].lower() not in _BLACKBOARD_NOT_POINTS:
+                title, points, lms_id = match.group("title", "points", "id")
+                columns.append(GradeColumn(index, heading, title, points, lms_id))
+        elif system == BRIGHTSPACE and (match := _BRIGHTSPACE_COLUMN.fullmatch(heading)):
+            columns.append(GradeColumn(index, heading, match["title"], match["points"] or ""))
+        elif system == PLAIN and _key(heading) not in _NOT_GRADES:
+            filled = [value for row in rows if (value := row.value(index)) not in ("", "-")]
+            if not filled or any(map(is_number, filled)):
+                title = re.sub(r"^Assignment: | \(Real\)$", "", heading)  # Moodle's grade export
+                columns.append(GradeColumn(index, heading, title, points))
+    return columns
+
+
+def _worksheet_column(header: Row, rows: Sequence[Row]) -> list[GradeColumn]:
+    keys = [_key(heading) for heading in header.values]
+    if "scale" in keys:
+        return []
+    if "grade" in keys:
+        grade = keys.index("grade")
+        maximum = keys.index("maximumgrade") if "maximumgrade" in keys else None
+    else:
+        # The maximum is the last column with one number all the way down, next to the grade.
+        constant = [
+            index
+            for index in range(2, len(keys))
+            if len(values := {row.value(index) for row in rows}) == 1 and is_number(values.pop())
+        ]
+        if not constant:
+            return []
+        grade, maximum = constant[-1] - 1, constant[-1]
+    stated = {row.value(maximum) for row in rows} - {""} if maximum is not None else set()
+    # Maxima that disagree make no number, and are reported as such.
+    points = " or ".join(sorted(stated))
+    return [GradeColumn(grade, header.value(grade), header.value(grade), points)]
+
+
+def _key(heading: str) -> str:
+    return "".join(words(heading))

@@ -1,0 +1,85 @@
+"""Reading one student's uploads, and the zips among them, into a scratch folder."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from losslab_grader.lms.archives import CLUTTER, Allowance, Refused, is_clutter, open_student_zip
+from losslab_grader.lms.layouts import Parts, Upload
+from losslab_grader.lms.receipts import Receipt
+
+_ZIP_START = b"PK\x03\x04"
+
+
+@dataclass(frozen=True)
+class StudentFile:
+    path: str  # in the download; a zip's members follow its own path
+    own_path: Parts
+    receipt: Receipt
+    copy: Path | None = None  # in the scratch folder, named by its digest
+    lecture: str | None = None
+    ignored: str = ""  # why it is no part of the work
+    refusal: str = ""  # why it could not be read
+
+    @property
+    def name(self) -> str:
+        name = self.own_path[-1]
+        # Browsers save notebooks as .json or .ipynb.txt.
+        return f"{name}.ipynb" if self.lecture and not _is_notebook(name) else name
+
+    @property
+    def is_notebook(self) -> bool:
+        return not self.ignored and _is_notebook(self.name)
+
+
+def unpack(
+    uploads: Sequence[Upload], scratch: Path, recognise: Callable[[bytes], str | None]
+) -> list[StudentFile]:
+    allowance = Allowance()
+
+    def read_all(batch: Sequence[Upload], inside: str, depth: int) -> Iterator[StudentFile]:
+        notebook_folders = {up.own_path[:-1] for up in batch if _is_notebook(up.entry.path)}
+        for upload in batch:
+            path, own_path, receipt = inside + upload.entry.path, upload.own_path, upload.receipt
+            if ignored := _why_ignored(own_path, notebook_folders):
+                yield StudentFile(path, own_path, receipt, ignored=ignored)
+                continue
+            try:
+                content = upload.entry.read()
+                if _is_zip(own_path[-1], content):
+                    members = open_student_zip(content, allowance, depth + 1)
+                    yield StudentFile(path, own_path, receipt, ignored="a zip, opened")
+                    inner = [Upload(entry, receipt, own_path + entry.parts) for entry in members]
+                    yield from read_all(inner, f"{path}/", depth + 1)
+                    continue
+            except Refused as refusal:
+                yield StudentFile(path, own_path, receipt, refusal=str(refusal))
+                continue
+            copy = scratch / hashlib.sha256(content).hexdigest()
+            copy.write_bytes(content)
+            lecture = None if path.lower().endswith(".py") else recognise(content)
+            yield StudentFile(path, own_path, receipt, copy, lecture)
+
+    return list(read_all(uploads, "", 0))
+
+
+def _why_ignored(path: Parts, notebook_folders: set[Parts]) -> str:
+    if not path:
+        return "the LMS's own record of the attempt"
+    if is_clutter(path):
+        return CLUTTER
+    # A student's working folder may be called losslab too, but that one holds a notebook.
+    packages = [path[: end + 1] for end, part in enumerate(path[:-1]) if part == "losslab"]
+    if packages and packages[-1] not in notebook_folders and not _is_notebook(path[-1]):
+        return "part of the handout's losslab package"
+    return ""
+
+
+def _is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
+
+
+def _is_zip(name: str, content: bytes) -> bool:
+    # Not by content alone: a .docx or an .npz is a zip too.
+    return name.lower().endswith(".zip") or (_is_notebook(name) and content.startswith(_ZIP_START))

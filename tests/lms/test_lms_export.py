@@ -1,0 +1,165 @@
+import codecs
+
+import pytest
+from lms_samples import CANVAS_GRADEBOOK, MOODLE_GRADEBOOK
+from lms_stand_ins import ONE, RIGHT, TWO, grade, notebook, take_in_sample, take_in_zip
+
+from losslab_grader.errors import UserError
+from losslab_grader.lms.export import export
+from losslab_grader.results import Result
+
+
+@pytest.fixture
+def course(tmp_path):
+    return tmp_path / "course"
+
+
+def fill(course, gradebook, results=None, **options):
+    """Export over the input itself, and give the file's new bytes and the report."""
+    path = course.parent / "gradebook.csv"
+    path.write_bytes(gradebook.encode() if isinstance(gradebook, str) else gradebook)
+    report = export(course, results or grade(course), path, path, **options)
+    return path.read_bytes(), report
+
+
+def collected(course, *students, lecture=ONE, score=3):
+    """Results with no receipt, as after nbgrader's collect."""
+    return [Result(one, lecture, score, 8, "graded", "", course / "none.html") for one in students]
+
+
+@pytest.mark.parametrize(
+    ("template", "before", "after"),
+    [
+        ("id,Lecture 1\nann,{}\nbo,\n", "", "2.5"),
+        ("id,Lecture 1\nann,{}", "1.00", "2.5"),
+        ("id,Lecture 1\nann,{}", "2.50", "2.50"),
+        ("\ufeffID;Quiz;Lecture 1\r\nann;1,5;{}\r\n", "", "2,5"),
+        ("ID;Quiz;Lecture 1\rann;1.5;{}\r", "", "2.5"),
+        ('ID,Quiz,Lecture 1\nann,"1,5",{}\n', "", '"2,5"'),
+        ('"ID","Lecture 1"\n"ann",{}\n', '""', '"2.5"'),
+        ("sep=;\nGrades, autumn;;\n\nUSERNAME;Quiz;LECTURE 1\n;;\n ANN ;1;{}\n\n", "", "2,5"),
+        ('id,Note,Lecture 1\nann,"say ""hi"",\n=1+1",{}\n', "", "2.5"),
+        ("id,Note,Lecture 1\nann{}\n", "", ",,2.5"),
+        ("Email\tLecture 1\nann@example.edu\t{}\n", "-", "2.5"),
+        ("id;Lecture 1\nPoints Possible;1.000,00\nann;{}\n", "", "312,5"),
+        ("id,Lecture 1\nPoints Possible,10\nann,{}\n", "", "3.13"),
+    ],
+)
+def test_only_the_grade_changes(course, template, before, after):
+    filled, _ = fill(course, template.format(before), collected(course, "ann", score=2.5))
+    assert filled == template.format(after).encode()
+
+
+@pytest.mark.parametrize(
+    ("mark", "codec"),
+    [(b"", "cp1252"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be")],
+)
+def test_the_encoding_is_kept(course, mark, codec):
+    text = "Name\tID\tLecture 1\r\nJosé\t0042\t{}\r\nZoë\t43\t\r\n"
+    filled, report = fill(course, mark + text.format("").encode(codec), collected(course, "42"))
+    assert filled == mark + text.format("3").encode(codec)
+    assert b"(row 3)" in "\n".join(report.summary()).encode()
+
+
+def test_a_translated_moodle_worksheet(course):
+    take_in_zip(course, {"Ann_7_assignsubmission_file/a.ipynb": notebook(3)})
+    text = (
+        "Identifiant;Nom complet;Statut;Note;Note maximale;Dernière modification (note)\n"
+        "Participant7;Ann;Remis;{};20,00;-\nParticipant8;Bo;Remis;;20,00;-\n"
+    )
+    assert fill(course, text.format(""))[0] == text.format("7,5").encode()
+
+
+def test_a_moodle_worksheet_says_which_assignment_it_is_for(course):
+    take_in_sample(course, "Moodle")
+    take_in_zip(course, {"Bo Chen_804_assignsubmission_file/a.ipynb": notebook(1, TWO)})
+    assert fill(course, MOODLE_GRADEBOOK)[1].assignment == ONE
+    with pytest.raises(UserError, match="Nobody who submitted"):
+        fill(course, MOODLE_GRADEBOOK, assignment=TWO)
+
+
+def test_an_id_that_left_the_course_is_not_matched_to_a_namesake(course):
+    take_in_zip(course, {"chenbo_104_1_a.ipynb": RIGHT, "absenteli_999_2_a.ipynb": RIGHT})
+    _, report = fill(course, CANVAS_GRADEBOOK)
+    assert report.written == {"chenbo-104": "20"}
+    assert report.not_in_gradebook == ["absenteli-999, grade 20"]
+
+
+def test_a_brightspace_number_does_not_claim_a_strangers_row(course):
+    people = ("51-9 - Ann Lee", "7-9 - Bo Chen", "52-9 - Gone Away", "8-9 - Left Too")
+    take_in_zip(course, {f"{who} - Sep 4, 2024 926 PM/a.ipynb": RIGHT for who in people})
+    text = "OrgDefinedId,Last Name,First Name,X Points Grade\n"
+    text += "#50,Lee,Ann,{0}\n#51,Chen,Bo,{0}\n#52,Absent,Eli,\n"
+    assert fill(course, text.format(""))[0] == text.format("8").encode()
+
+
+def test_names_match_only_when_unique_both_ways(course):
+    text = 'Name,Lecture 1\n"Núñez, José",{}\nAnn Lee,\nAnn Lee,\nBo Chen,\n'
+    results = collected(course, "jose_nunez", "ann-lee", "bo-chen", "chen.bo", "zed")
+    filled, report = fill(course, text.format(""), results)
+    assert filled == text.format("3").encode()
+    assert [line.split(",")[0] for line in report.ambiguous] == ["ann-lee", "bo-chen", "chen.bo"]
+    assert report.not_in_gradebook == ["zed, grade 3"]
+
+
+def test_excused_and_flagged_students_keep_their_cells(course):
+    flagged = Result("bo", ONE, None, 8, "needs_attention", "truncated", course / "none.html")
+    text = "id,Lecture 1\nann,EX\nbo,5\ncy,{}\n"
+    filled, report = fill(course, text.format("1"), [*collected(course, "ann", "cy"), flagged])
+    assert filled == text.format("3").encode()
+    assert report.excused == ["ann, grade 3"]
+    assert report.needs_attention == ["bo: truncated (the gradebook still holds 5)"]
+    assert report.replaced == ["cy: 1 is now 3"]
+
+
+@pytest.mark.parametrize(
+    "title", ["Lecture 1", "lecture01", "01_logistic_cost", "Logistic cost", "HW 1: logistic cost"]
+)
+def test_titles_that_name_the_lecture(course, title):
+    text = f"Student,ID,Section,Quiz 1 (4),{title} (5),Lecture 1 attendance (6),Lecture 11 (7)\n"
+    results = collected(course, "ann") + collected(course, "ann", lecture=TWO)
+    _, report = fill(course, text + "Ann,1,A,,,,\n", results)
+    assert (report.assignment, report.column) == (ONE, f"{title} (5)")
+
+
+def test_the_one_empty_lecture_column_is_this_weeks(course):
+    results = collected(course, "ann") + collected(course, "ann", lecture=TWO)
+    text = "id,Lecture 1,Regularized logistic\nann,{},\n"
+    assert fill(course, text.format("7"), results)[1].assignment == TWO
+    with pytest.raises(UserError, match=f"--assignment from {ONE}, {TWO}"):
+        fill(course, text.format(""), results)
+    assert fill(course, text.format(""), results, column="lecture 1")[1].assignment == ONE
+
+
+def test_the_column_option(course):
+    text = "Student,ID,Section,HW (4),HW (5)\nAnn,1,A,,{}\n"
+    for wanted in ("HW (5)", "5"):
+        filled, _ = fill(course, text.format(""), collected(course, "ann"), column=wanted)
+        assert filled == text.format("3").encode()
+
+
+@pytest.mark.parametrize(
+    ("gradebook", "options", "message"),
+    [
+        ("id,A,B\nann,,\n", {}, '--column from "A", "B"'),
+        ("id,Lecture 2\nann,\n", {}, "--column"),
+        ("id,A\nann,\n", {"column": "id"}, "--column"),
+        ("id,A,A\nann,,\n", {"column": "A"}, "rename"),
+        ("id,A\nann,\n", {"assignment": TWO}, "--assignment"),
+        ("id,A\nbo,\n", {}, "Nobody"),
+        ("id,A\n", {}, "no students"),
+        ("", {}, "no header"),
+        (b"PK\x03\x04", {}, "as CSV"),
+        ("id,A\nann,".encode("utf-16")[:-1], {}, "cut short"),
+        ("Name,id,A\nLee, Ann,ann,1\n", {}, "Row 2"),
+        ('id,A\n"ann,\nbo,\n', {}, "Row 2"),
+        ("id,A\nPoints Possible,0.00\nann,\n", {}, "above 0"),
+        ("id,A\nPoints Possible,1.000\nann,\n", {}, '"1.000"'),
+        ("Username,A [Total Pts: 9 Letter] |1\nann,\n", {}, "no column that takes points"),
+    ],
+)
+def test_what_is_unclear_is_refused_and_nothing_is_written(course, gradebook, options, message):
+    with pytest.raises(UserError, match=message):
+        fill(course, gradebook, collected(course, "ann"), **options)
+    original = gradebook.encode() if isinstance(gradebook, str) else gradebook
+    assert [path.read_bytes() for path in course.parent.iterdir()] == [original]

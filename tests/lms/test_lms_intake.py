@@ -1,0 +1,336 @@
+import io
+import itertools
+import re
+import stat
+import zipfile
+from pathlib import Path
+
+import pytest
+from lms_samples import zip_bytes
+from lms_stand_ins import BROKEN, ONE, RIGHT, TWO, WRONG, contents, notebook, recognise, take_in_zip
+
+from losslab_grader.errors import UserError
+from losslab_grader.lms import archives
+from losslab_grader.lms.intake import take_in
+from losslab_grader.lms.receipts import read_receipt
+
+ANN = {"ann_1_10_a.ipynb": RIGHT}
+
+
+@pytest.fixture
+def course(tmp_path):
+    return tmp_path / "course"
+
+
+def work(course, student, lecture=ONE):
+    return contents(course / "submitted" / student / lecture)
+
+
+def receipt(course, student, lecture=ONE):
+    return read_receipt(course / "submitted" / student / lecture)
+
+
+def students(course):
+    return sorted(path.name for path in course.glob("submitted/*"))
+
+
+def take_in_folder(course, files):
+    folder = course.parent / "handed in"
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return take_in(course, folder, recognise)
+
+
+@pytest.mark.parametrize(
+    ("name", "student", "expected"),
+    [
+        ("leeann_LATE_7_81_a_2_3_b.ipynb", "leeann-7", ("Canvas", "7", "leeann", True)),
+        ("LATE_anon_x3Yz9_81_a.ipynb", "anon_x3Yz9", ("Canvas", "anon_x3Yz9", "", True)),
+        ("week 1/leeann_7_81_a.ipynb", "leeann-7", ("Canvas", "7", "leeann", False)),
+        ("李 明_7_assignsubmission_file_/a.ipynb", "李-明", ("Moodle", "7", "李 明", False)),
+        ("Ann Lee_7_assignsubmission_file_a.ipynb", "ann-lee", ("Moodle", "7", "Ann Lee", False)),
+        ("HW_1_al_attempt_2024-09-24-21-26-00_a.ipynb", "al", ("Blackboard", "al", "", False)),
+        ("7-9 - Al - Sep 4, 2024 926 PM - a.ipynb", "al-7", ("Brightspace", "7", "Al", False)),
+        ("al_2024_01_cost.ipynb", "al_2024_01_cost", ("plain", "", "al_2024_01_cost", False)),
+        ("ann.lee/a.ipynb", "ann.lee", ("plain", "", "ann.lee", False)),
+    ],
+)
+def test_layouts(course, name, student, expected):
+    take_in_zip(course, {name: RIGHT, "__MACOSX/._a.ipynb": b"x"})
+    assert students(course) == [student]
+    found = receipt(course, student)
+    assert (found.system, found.lms_id, found.name, found.late) == expected
+
+
+def test_a_year_in_everyones_file_name_is_no_canvas_id(course):
+    take_in_zip(course, {"ann_2024_1_a.ipynb": RIGHT, "bo_2024_1_a.ipynb": WRONG})
+    assert students(course) == ["ann_2024_1_a", "bo_2024_1_a"]
+
+
+def test_utf8_names_from_a_mac_zip(course):
+    take_in_zip(course, zip_bytes({"JosXX/a.ipynb": RIGHT}).replace(b"JosXX", "José".encode()))
+    assert students(course) == ["José"]
+
+
+def test_a_handout_zipped_again(course):
+    handout = {
+        f"{ONE}/{ONE}.ipynb": RIGHT,
+        f"{ONE}/helpers.py": b"x = 1",
+        f"{ONE}/losslab/__init__.py": b"",
+        f"{ONE}/.ipynb_checkpoints/{ONE}-checkpoint.ipynb": WRONG,
+        f"__MACOSX/{ONE}/._{ONE}.ipynb": b"",
+    }
+    intake = take_in_zip(course, {"ann_1_10_work.zip": zip_bytes(handout)})
+    assert work(course, "ann-1") == {f"{ONE}.ipynb": RIGHT, "helpers.py": b"x = 1"}
+    assert len(intake.files) == len(handout) + 1
+    assert len(intake.account.read_text().splitlines()) == len(intake.files) + 1
+
+
+def test_a_students_own_folder_called_losslab_is_not_the_package(course):
+    own = {"losslab/a.ipynb": RIGHT, "losslab/mine.py": b"", "losslab/losslab/check.py": b""}
+    take_in_zip(course, {"ann_1_10_work.zip": zip_bytes(own)})
+    assert set(work(course, "ann-1")) == {"a.ipynb", "mine.py"}
+
+
+def test_canvas_files_of_one_attempt_stay_together(course):
+    files = {**ANN, "ann_1_11_helpers-2.py": b"", "ann_1_12_b.ipynb.txt": WRONG}
+    take_in_zip(course, files)
+    assert set(work(course, "ann-1")) == {"a.ipynb", "helpers.py", "b.ipynb.txt.ipynb"}
+
+
+def nested(depth):
+    return zip_bytes({"in.zip": nested(depth - 1)} if depth > 1 else {"a.ipynb": RIGHT})
+
+
+def zip_of_link():
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        member = zipfile.ZipInfo("a.ipynb")
+        member.external_attr = (stat.S_IFLNK | 0o777) << 16
+        archive.writestr(member, "../ann-1/a.ipynb")
+    return content.getvalue()
+
+
+def claiming_size(size):
+    """A zip whose directory says that its one member expands to `size` bytes."""
+    content = bytearray(zip_bytes({"a.ipynb": RIGHT}))
+    field = content.rindex(b"PK\x01\x02") + 24
+    content[field : field + 4] = size.to_bytes(4, "little")
+    return bytes(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.pdf", b"%PDF", "a.pdf is not a notebook"),
+        ("a.ipynb", BROKEN, "not a readable notebook"),
+        ("a.ipynb", notebook(8, TWO), f"a notebook of {TWO}"),
+        ("a.zip", nested(1)[:40], "not a readable zip"),
+        ("a.zip", zip_bytes({}), "holds no files"),
+        ("a.zip", zip_bytes({"../../../a.ipynb": RIGHT}), "leaves the folder"),
+        ("a.zip", zip_of_link(), "a link"),
+        ("a.zip", nested(3), "nested more than 2"),
+        ("a.zip", claiming_size(51 * archives.MB), "limit of 50 MB"),
+        ("a.zip", claiming_size(201 * archives.MB), "limit of 200 MB"),
+        ("a.zip", claiming_size(5), "damaged"),
+        ("a.zip", zip_bytes({str(n): b"" for n in range(2001)}), "limit of 2000"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_nothing_to_grade_still_gets_a_folder_and_a_cause(course, name, content, cause):
+    intake = take_in_zip(course, {**ANN, f"bo_2_20_{name}": content}, ONE)
+    assert (course / "submitted/bo-2" / ONE).is_dir()
+    assert cause in receipt(course, "bo-2").problem
+    assert {file.fate for file in intake.files if file.student == "bo-2"} == {"set aside"}
+    assert work(course, "ann-1") == {"a.ipynb": RIGHT}
+
+
+def test_a_student_with_only_clutter_does_not_vanish(course):
+    take_in_folder(course, {"ann/a.ipynb": RIGHT, "bo/.ipynb_checkpoints/a.ipynb": RIGHT})
+    assert receipt(course, "bo").problem == "The submission holds no files."
+
+
+def test_paths_that_leave_the_download_are_refused(course, tmp_path):
+    intake = take_in_zip(course, {**ANN, "../out.ipynb": RIGHT, f"{tmp_path}/out.ipynb": RIGHT})
+    assert sum("leaves the folder" in file.reason for file in intake.files) == 2
+    assert students(course) == ["ann-1"] and not list(tmp_path.rglob("out.ipynb"))
+
+
+def test_a_link_in_a_folder_is_not_followed(course, tmp_path):
+    (tmp_path / "handed in/bo").mkdir(parents=True)
+    (tmp_path / "handed in/bo/a.ipynb").symlink_to("../ann/a.ipynb")
+    take_in_folder(course, {"ann/a.ipynb": RIGHT})
+    assert work(course, "bo") == {} and "a link" in receipt(course, "bo").problem
+
+
+@pytest.mark.parametrize("limit", ["MAX_DOWNLOAD_BYTES", "MAX_DOWNLOAD_FILES"])
+def test_a_download_past_a_limit_is_refused_whole(course, monkeypatch, limit):
+    monkeypatch.setattr(archives, limit, 1)
+    with pytest.raises(UserError, match="more than"):
+        take_in_zip(course, {**ANN, "bo_2_20_a.ipynb": RIGHT})
+    assert not course.exists()
+
+
+@pytest.mark.parametrize(
+    ("download", "message"),
+    [
+        (b"not a zip", "not a readable zip"),
+        ({"roster.csv": b""}, "no submissions"),
+        ({"ann_1_10_a.pdf": b"%PDF"}, "--assignment"),
+        ({**ANN, "bo_2_20_a.ipynb": notebook(8, TWO)}, "--assignment"),
+    ],
+)
+def test_unusable_downloads(course, download, message):
+    with pytest.raises(UserError, match=message):
+        take_in_zip(course, download)
+    assert students(course) == []
+
+
+def test_the_wrong_lecture_leaves_last_weeks_work_alone(course):
+    take_in_zip(course, ANN)
+    week_two = {f"{who}_a.ipynb": notebook(8, TWO) for who in ("bo_2_21", "cy_3_22")}
+    intake = take_in_zip(course, {**week_two, "ann_1_23_a.ipynb": WRONG})
+    assert intake.assignments == (TWO,)
+    assert work(course, "ann-1") == {"a.ipynb": RIGHT}
+    assert work(course, "ann-1", TWO) == {"a.ipynb": WRONG}
+    assert len(list(course.glob("intake/*.csv"))) == 2  # both were called download.zip
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("ann_1_99_a.ipynb", "ann_1_100_a.ipynb"),
+        ("Ann_1_assignsubmission_file/a.ipynb",) * 2,
+        ("L_al_attempt_2024-09-24-21-26-00_a.ipynb", "L_al_attempt_2024-10-01-09-00-00_a.ipynb"),
+        ("1-9 - Al - Sep 24, 2024 926 PM/a.ipynb", "1-9 - Al - Oct 1, 2024 1201 AM/a.ipynb"),
+    ],
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_newer_download_wins_in_either_order(course, old, new, step):
+    for files, day in [({old: WRONG}, 1), ({new: RIGHT}, 2)][::step]:
+        intake = take_in_zip(course, files, day=day)
+    assert intake.files[0].fate == ("graded" if step == 1 else "superseded")
+    assert list(contents(course / "submitted").values()) == [RIGHT]
+    assert set(contents(course / "attempts").values()) == {RIGHT, WRONG}
+
+
+def test_a_plain_download_seen_before_does_not_undo_a_later_one(course):
+    for content in (WRONG, RIGHT, WRONG):
+        take_in_zip(course, {"ann.ipynb": content})
+    assert work(course, "ann") == {"ann.ipynb": RIGHT}
+
+
+def test_a_repair_by_hand_survives_and_is_kept_when_replaced(course):
+    take_in_zip(course, ANN)
+    (course / "submitted/ann-1" / ONE / "a.ipynb").write_bytes(notebook(7))
+    take_in_zip(course, ANN)
+    assert work(course, "ann-1") == {"a.ipynb": notebook(7)}
+    take_in_zip(course, {"ann_1_11_a.ipynb": WRONG})
+    assert set(contents(course / "attempts").values()) == {RIGHT, notebook(7), WRONG}
+
+
+def test_work_sent_by_email_keeps_the_students_lms_id(course, tmp_path):
+    take_in_zip(course, {"ann_1_10_a.ipynb": BROKEN}, ONE)
+    (tmp_path / "ann-1.ipynb").write_bytes(RIGHT)
+    take_in(course, tmp_path / "ann-1.ipynb", recognise)
+    take_in_zip(course, {"ann_1_10_a.ipynb": BROKEN}, ONE)
+    assert work(course, "ann-1") == {"ann-1.ipynb": RIGHT}
+    assert (receipt(course, "ann-1").lms_id, receipt(course, "ann-1").problem) == ("1", "")
+
+
+def test_an_interruption_at_any_step_is_mended_by_running_again(tmp_path, monkeypatch):
+    first, second = ANN, {"ann_1_11_a.ipynb": WRONG, "bo_2_12_a.ipynb": RIGHT}
+    for files in (first, second):
+        take_in_zip(tmp_path / "clean", files)
+
+    def interrupting(move, steps, stop):
+        def interrupted(source, target):
+            if next(steps) == stop:
+                raise KeyboardInterrupt
+            return move(source, target)
+
+        return interrupted
+
+    for stop in itertools.count():
+        course, steps = tmp_path / str(stop), itertools.count()
+        take_in_zip(course, first)
+        with monkeypatch.context() as patch:
+            for name in ("rename", "replace"):
+                patch.setattr(Path, name, interrupting(getattr(Path, name), steps, stop))
+            try:
+                take_in_zip(course, second)
+                break
+            except KeyboardInterrupt:
+                pass
+        take_in_zip(course, second)
+        assert contents(course) == contents(tmp_path / "clean")
+    assert stop > 5
+
+
+def test_moodle_students_keep_their_folder_from_week_to_week(course):
+    def download(lecture, *who):
+        return {f"{one}_assignsubmission_file/a.ipynb": notebook(8, lecture) for one in who}
+
+    take_in_zip(course, download(ONE, "Bo Chen_1", "Ann Lee_2"))
+    take_in_zip(course, download(ONE, "Bo Chen_1", "Ann Lee_2", "Ann Lee_3"))
+    take_in_zip(course, download(TWO, "Bo Chen_2", "Ann Lee_1"))
+    assert students(course) == ["ann-lee", "ann-lee-1", "ann-lee-3", "bo-chen"]
+    assert [receipt(course, "bo-chen", name).lms_id for name in (ONE, TWO)] == ["1", "2"]
+
+
+def test_unsafe_names_become_safe_distinct_and_stable(course):
+    names = ["ann", "Ann", "a b", "a-b", "{x}[*]", "<script>", "=1+1", "é" * 200, "CON", "???"]
+    files = {f"{name}/a.ipynb": notebook(n) for n, name in enumerate(names)}
+    intake = take_in_zip(course, files)
+    ids = students(course)
+    assert len({student.casefold() for student in ids}) == len(names)
+    assert all(re.fullmatch(r"\w[\w.-]{0,127}", student) for student in ids)
+    assert work(course, "a-b") == {"a.ipynb": notebook(3)}
+    assert "'=1+1/a.ipynb" in intake.account.read_text()
+    take_in_zip(course, {"a b/a.ipynb": WRONG})
+    assert students(course) == ids and work(course, "a-b") == {"a.ipynb": notebook(3)}
+
+
+def test_a_student_cannot_supply_a_timestamp_or_a_receipt(course):
+    take_in_zip(
+        course, {**ANN, "bo_2_20_timestamp.txt": b"1999-01-01", "bo_2_21_receipt.json": b"x"}
+    )
+    assert set(work(course, "bo-2")) == {"timestamp-2.txt", "receipt-2.json"}
+
+
+def test_a_plain_folder_may_mix_lectures(course):
+    files = {
+        "ann/x.ipynb": RIGHT,
+        "ann/y.ipynb": notebook(8, TWO),
+        "ann/helpers.py": b"",
+        f"bo/{TWO}.ipynb": BROKEN,
+        "cy.ipynb": WRONG,
+        "roster.csv": b"",
+    }
+    intake = take_in_folder(course, files)
+    assert intake.assignments == (ONE, TWO)
+    assert sorted(file.path for file in intake.files) == sorted(files)
+    assert set(contents(course / "submitted")) == {
+        f"ann/{ONE}/x.ipynb",
+        f"ann/{ONE}/helpers.py",
+        f"ann/{TWO}/y.ipynb",
+        f"ann/{TWO}/helpers.py",
+        f"bo/{TWO}/{TWO}.ipynb",
+        f"cy/{ONE}/cy.ipynb",
+    }
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["week1/ann.ipynb", "week1/bo.ipynb"], ["ann", "bo"]),
+        (["week1/ann/a.ipynb", "week1/bo/a.ipynb", "week1/.DS_Store"], ["ann", "bo"]),
+        (["download/ann/a.ipynb"], ["ann"]),
+        ([f"ann/{ONE}.ipynb", f"ann/{ONE} (1).ipynb"], ["ann"]),
+        ([f"ann/{ONE}/{ONE}.ipynb"], ["ann"]),
+    ],
+)
+def test_a_folder_around_the_class_is_not_a_student(course, names, expected):
+    take_in_zip(course, dict.fromkeys(names, RIGHT))
+    assert students(course) == expected
