@@ -70,6 +70,12 @@ def test_a_translated_moodle_worksheet(course):
     assert fill(course, text.format(""))[0] == text.format("7,5").encode()
 
 
+def test_a_totals_row_is_not_a_moodle_participant(course):
+    take_in_sample(course, "Moodle")
+    _, report = fill(course, MOODLE_GRADEBOOK + b"Total,,,,,120.00,\n")
+    assert (report.points_possible, report.no_submission) == (20, ["Eli Absent (row 7)"])
+
+
 def test_a_moodle_worksheet_says_which_assignment_it_is_for(course):
     take_in_sample(course, "Moodle")
     take_in_zip(course, {"Bo Chen_804_assignsubmission_file/a.ipynb": notebook(1, TWO)})
@@ -143,6 +149,7 @@ def test_the_column_option(course):
     [
         ("id,A,B\nann,,\n", {}, '--column from "A", "B"'),
         ("id,Lecture 2\nann,\n", {}, "--column"),
+        ("id,Quiz 1\nann,4.5\n", {}, "--column"),
         ("id,A\nann,\n", {"column": "id"}, "--column"),
         ("id,A,A\nann,,\n", {"column": "A"}, "rename"),
         ("id,A\nann,\n", {"assignment": TWO}, "--assignment"),

@@ -7,6 +7,7 @@ from losslab_grader.errors import UserError
 from losslab_grader.lms.decimals import is_number
 from losslab_grader.lms.gradebook_file import GradebookFile, GradeColumn
 from losslab_grader.lms.names import printable, words
+from losslab_grader.lms.receipts import MOODLE
 
 _LECTURE_WORDS = {"lecture", "lec", "losslab"}
 _FILLER = _LECTURE_WORDS | {
@@ -30,7 +31,9 @@ def choose_column(
         return pairs[0]
     if len(assignments) == 1 == len(columns):
         (assignment,), (column,) = assignments, columns
-        if wanted is not None or not _names_a_lecture(column.title, lectures):
+        # A lone column that already holds grades may well be last week's quiz.
+        is_free = _is_empty(book, column) and not _names_a_lecture(column.title, lectures)
+        if wanted is not None or book.system == MOODLE or is_free:
             return assignment, column
 
     listed = _listed(columns)

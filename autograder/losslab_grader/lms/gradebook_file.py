@@ -30,7 +30,8 @@ _BLACKBOARD_COLUMN = re.compile(
 )
 _BLACKBOARD_NOT_POINTS = {"text", "letter", "percentage", "complete/incomplete"}
 _BRIGHTSPACE_COLUMN = re.compile(
-    r"(?P<title>.*?)[ _]Points[ _]Grade(?:[ _]*<.*?MaxPoints: *(?P<points>[^ _>]+).*>|[ _]*<.*>)?",
+    r"(?P<title>.*?)[ _]Points[ _]Grade"
+    r"(?:[ _]*<.*?Max[ _]?Points: *(?P<points>[^ _>]+).*>|[ _]*<Numeric>)?",
     re.IGNORECASE | re.DOTALL,
 )
 _PARTICIPANT = re.compile(r"(\D{2,})\d+")
@@ -88,7 +89,9 @@ def read_gradebook(path: Path) -> GradebookFile:
     system = _system(header, body)
     points = next((row for row in body if "pointspossible" in map(_key, row.values)), None)
     everyone = (_person(system, header, row) for row in body if row is not points)
-    people = [person for person in everyone if person.name or person.ids]
+    people = [person for person in everyone if words(" ".join((person.name, *person.ids)))]
+    if system == MOODLE:  # a totals row is no participant, and its maximum is a sum
+        people = [person for person in people if person.lms_id]
     columns = _grade_columns(system, header, points, [person.row for person in people])
     if not people:
         raise UserError(f"{path} lists no students: export the gradebook again.")
