@@ -1,0 +1,1 @@
+"""Running an answer and judging what it returned. Holds numbers, never answers."""

@@ -1,0 +1,97 @@
+"""When a result counts as right, and which parts of an exercise that earns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from losslab.checking.outcome import Outcome, Run
+from losslab.checking.suite import Case, Suite
+from losslab.checking.values import Array, Pieces
+
+# Wide enough for float32, and for an epsilon of 1e-7 in a log of a probability in [0.02, 0.98].
+RELATIVE = 1e-5
+ABSOLUTE = 1e-6
+
+
+def tolerance(expected: Array) -> Array:
+    size = np.abs(expected)
+    return np.asarray(RELATIVE * size + ABSOLUTE * max(1.0, size.max(initial=0.0)))
+
+
+def close(yours: Array, expected: Array) -> bool:
+    return yours.shape == expected.shape and bool(
+        (np.abs(yours - expected) <= tolerance(expected)).all()
+    )
+
+
+def conformed(outcome: Outcome, expected: Pieces) -> Pieces | None:
+    """Read a size-1 array as a scalar and a flat np.matrix as a vector. Never broadcast."""
+    if outcome.pieces is None:
+        return None
+    pieces = dict(outcome.pieces)
+    for name, array in outcome.pieces.items():
+        wanted = expected.get(name)
+        if wanted is None or array.size != wanted.size:
+            continue
+        if wanted.ndim == 0 or (name in outcome.matrices and wanted.ndim == 1 and 1 in array.shape):
+            pieces[name] = array.reshape(wanted.shape)
+    return pieces
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A case beside what the answer made of it."""
+
+    case: Case
+    outcome: Outcome
+    yours: Pieces | None
+    shaped: bool
+    values_right: bool
+
+    @property
+    def right(self) -> bool:
+        return self.values_right and not self.outcome.changed
+
+    @property
+    def pair(self) -> tuple[Array, Array]:
+        """Yours and expected, flattened. Only for a trial that is `shaped`."""
+        assert self.yours is not None
+        yours = [self.yours[name].ravel() for name in self.case.expected]
+        expected = [array.ravel() for array in self.case.expected.values()]
+        return np.concatenate(yours), np.concatenate(expected)
+
+
+def trial_of(case: Case, outcome: Outcome) -> Trial:
+    yours, expected = conformed(outcome, case.expected), case.expected
+    if yours is None or yours.keys() != expected.keys():
+        return Trial(case, outcome, yours, False, False)
+    shaped = all(yours[name].shape == expected[name].shape for name in expected)
+    right = shaped and all(close(yours[name], expected[name]) for name in expected)
+    return Trial(case, outcome, yours, shaped, right)
+
+
+def trials_of(suite: Suite, run: Run) -> list[Trial]:
+    with np.errstate(all="ignore"):
+        return [trial_of(*pair) for pair in zip(suite.cases, run.outcomes, strict=True)]
+
+
+def parts_earned(suite: Suite, trials: list[Trial]) -> dict[str, bool]:
+    def earns(trial: Trial) -> bool:
+        if trial.case.baseline is None or (trial.right and trials[trial.case.baseline].right):
+            return trial.right
+        baseline = trials[trial.case.baseline]
+        if not (trial.shaped and baseline.shaped) or trial.outcome.changed:
+            return False
+        (yours, expected), (your_base, base) = trial.pair, baseline.pair
+        with np.errstate(all="ignore"):
+            gap = np.abs((yours - your_base) - (expected - base))
+        return bool((gap <= tolerance(expected)).all())
+
+    earned = {
+        part: all(earns(trial) for trial in trials if trial.case.part == part)
+        for part in suite.parts
+    }
+    if all(earned.values()):
+        # Two near misses can add up to a difference that is in tolerance.
+        earned |= {t.case.part: False for t in trials if t.case.part and not t.right}
+    return earned

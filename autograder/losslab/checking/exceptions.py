@@ -1,0 +1,153 @@
+"""Faults of Python rather than of mathematics: exceptions, globals, missing returns."""
+
+import re
+
+from losslab.checking import inference
+from losslab.checking.comparing import Trial
+from losslab.checking.diagnosis import Diagnosis, named, observed
+from losslab.checking.outcome import Outcome, Run
+from losslab.checking.suite import Suite
+
+# id, what the exception says, what it means
+EXPLANATIONS = (
+    (
+        "broadcast-error",
+        r"could not be broadcast|could not broadcast|non-broadcastable",
+        "NumPy lines shapes up from their last axis, and these two do not line up. Write each "
+        "array's shape beside it. `*` works entry by entry where `@` multiplies matrices, and a "
+        "sum over an axis removes that axis unless you keep it.",
+    ),
+    (
+        "matrix-shapes",
+        r"matmul: Input operand|not aligned",
+        "A matrix product needs as many columns on its left as rows on its right. Write each "
+        "array's shape beside it, then check the order and the transposes.",
+    ),
+    (
+        "scalar-function-on-array",
+        r"arrays can be converted to Python scalars",
+        "That line hands a whole array to something that takes one number, such as `math.exp`, "
+        "`math.log` or `float`. NumPy's functions work on every entry.",
+    ),
+    (
+        "array-in-condition",
+        r"truth value of an array",
+        "`if`, `and`, `or` and Python's own `max` and `min` make one decision, and an array needs "
+        "one for each entry. NumPy has functions that choose entry by entry.",
+    ),
+    (
+        "numbers-for-symbols",
+        r"Cannot convert expression to float|has no callable \w+ method",
+        "That line gives a SymPy symbol to a function that needs numbers. For symbols use "
+        "`sp.log` and `sp.exp`; for arrays use NumPy's, and check that no name is a leftover symbol.",
+    ),
+    (
+        "caret-for-power",
+        r"bitwise_xor|for \^",
+        "In Python `^` is not a power. Powers are written `**`.",
+    ),
+    (
+        "list-as-array",
+        r"inhomogeneous shape|'list' object has no attribute|unsupported operand.*'list'",
+        "That line treats a list as one array. The layers' matrices have different shapes, so "
+        "take them one at a time.",
+    ),
+    (
+        "wrong-signature",
+        r"positional argument",
+        "A function is called with the wrong number of arguments. Keep the `def` line as given.",
+    ),
+    (
+        "undefined-name",
+        r"^NameError|^UnboundLocalError",
+        "That name has no value there. Check its spelling, and that it is an argument, is worked "
+        "out above that line, or comes from a cell that you have run.",
+    ),
+    (
+        "index-out-of-range",
+        r"^IndexError.*out of (range|bounds)|^AxisError",
+        "That index or axis does not exist for this input. Counting starts at 0, and sizes should "
+        "come from the arguments.",
+    ),
+)
+
+
+def changed_argument(trials: list[Trial]) -> Diagnosis:
+    changed = sorted({name for trial in trials for name in trial.outcome.changed})
+    if not changed:
+        return Diagnosis()
+    return named(
+        "changed-argument",
+        f"Your function changes the caller's `{'` and `'.join(changed)}`. Assigning to an entry, "
+        "or `+=`, `-=` and `*=`, alter an array in place, and neither `=` nor a slice makes a copy.",
+    )
+
+
+def notebook_global(run: Run, trials: list[Trial]) -> Diagnosis:
+    """A global beside an unread argument, or under the name of an argument's size."""
+    for name, line in run.globals_read.items():
+        unread = [each for each in run.unread_arguments if _alike(name, each)]
+        if unread:
+            advice = f"and never reads its own argument `{unread[0]}`"
+        elif name in ("m", "K", "n") or name in trials[0].case.arguments:
+            advice = "which knows nothing of the arrays that the function is given"
+        else:
+            continue
+        return named(
+            "notebook-global",
+            f"Your function reads the notebook's variable `{name}`, {advice}. "
+            "A function should get all that it needs from its arguments.",
+            *([f"Your line: `{line}`"] if line else []),
+        )
+    if run.globals_read and run.unread_arguments and not any(t.values_right for t in trials):
+        name, line = next(iter(run.globals_read.items()))
+        if not name.isupper() and not name.lower().startswith("eps"):
+            return named(
+                "notebook-global",
+                f"Your function reads the notebook's variable `{name}`, and never reads its own "
+                f"argument `{run.unread_arguments[0]}`.",
+                *([f"Your line: `{line}`"] if line else []),
+            )
+    return Diagnosis()
+
+
+def _alike(variable: str, argument: str) -> bool:
+    variable, argument = variable.lower(), argument.lower()
+    return variable.startswith(argument) or argument.startswith(variable)
+
+
+def no_result(suite: Suite, trials: list[Trial]) -> Diagnosis:
+    failures = [trial for trial in trials if trial.yours is None]
+    if not failures:
+        return Diagnosis()
+    outcome = failures[0].outcome
+    diagnosis = _explain(outcome) if outcome.error else _wrong_type(suite, failures[0])
+    return diagnosis + observed(inference.where_it_fails(trials))
+
+
+def _explain(outcome: Outcome) -> Diagnosis:
+    said = f"{outcome.error}: {outcome.detail}".removesuffix(": ").replace("`", "'")
+    findings = [f"Your function raised `{said}`"]
+    if outcome.line:
+        findings.append(f"Your line: `{outcome.line}`")
+    for mistake, pattern, meaning in EXPLANATIONS:
+        if re.search(pattern, said):
+            return named(mistake, *findings, meaning)
+    return observed(*findings)
+
+
+def _wrong_type(suite: Suite, trial: Trial) -> Diagnosis:
+    if trial.outcome.instead == "None":
+        advice = (
+            "It prints, but printing hands nothing back to the caller: use `return`."
+            if trial.outcome.printed
+            else "Is a `return` missing?"
+        )
+        return named("missing-return", f"Your function returns `None`. {advice}")
+    if suite.symbolic:
+        wanted = f"a SymPy expression in {', '.join(trial.case.arguments)} alone"
+    elif suite.lists:
+        wanted = f"two lists of arrays, `({', '.join(suite.lists)})`"
+    else:
+        wanted = "an array of numbers" if trial.case.expected[""].ndim else "one number"
+    return named("wrong-type", f"Your answer gives {trial.outcome.instead}; it should be {wanted}.")

@@ -1,0 +1,30 @@
+"""What running an answer brings back: plain arrays and bounded text."""
+
+from dataclasses import dataclass, field
+
+from losslab.checking.values import Pieces
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One call. It gave `pieces`, or `error` names an exception, or `instead` says what it gave."""
+
+    pieces: Pieces | None = None
+    matrices: tuple[str, ...] = ()  # pieces that were an np.matrix, which cannot be 1-D
+    changed: tuple[str, ...] = ()  # arguments that the call altered
+    instead: str = ""
+    printed: bool = False
+    error: str = ""
+    detail: str = ""
+    line: str = ""
+
+
+@dataclass(frozen=True)
+class Run:
+    """An answer tried on every input of a task. With no outcomes, `problem` says why."""
+
+    outcomes: list[Outcome] = field(default_factory=list)
+    problem: str = ""
+    crashed: bool = False
+    unread_arguments: tuple[str, ...] = ()
+    globals_read: dict[str, str] = field(default_factory=dict)  # name -> the line that reads it

@@ -1,0 +1,118 @@
+"""An exercise as numbers: its cases, their right results, and how known mistakes behave."""
+
+import difflib
+import json
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from losslab.checking.values import Arguments, Array, Pieces, named_from_json, named_to_json
+
+VISIBLE = Path(__file__).parent / "visible"
+
+
+@dataclass(frozen=True)
+class Case:
+    arguments: Arguments
+    expected: Pieces
+    part: str | None  # None for a case that informs the diagnosis and carries no points
+    # The same case with lam = 0. The difference is the penalty, whatever the data term does.
+    baseline: int | None = None
+    varies: tuple[str, int] | None = None  # differs from that case in this one argument
+    remark: str = ""  # said, at no cost, if the result here is not finite
+
+
+@dataclass(frozen=True)
+class Mistake:
+    id: str
+    message: str
+    section: str
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that running an answer needs to know. It may enter the student's process."""
+
+    name: str
+    inputs: list[Arguments]
+    symbolic: bool = False
+    lists: tuple[str, ...] = ()
+    upstream: tuple[str, ...] = ()  # the lecture's earlier functions
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    parts: dict[str, float]
+    cases: list[Case]
+    section: str = ""
+    symbolic: bool = False
+    lists: tuple[str, ...] = ()
+    upstream: tuple[str, ...] = ()
+    mistakes: dict[str, Mistake] = field(default_factory=dict)
+    # Mistakes alone and in pairs: their ids, and their result's fingerprint on each case.
+    known: list[tuple[tuple[str, ...], list[float]]] = field(default_factory=list)
+    # Calls to upstream functions that a right answer makes, with what they should return.
+    upstream_calls: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def points(self) -> float:
+        return sum(self.parts.values())
+
+    @cached_property
+    def task(self) -> Task:
+        inputs = [case.arguments for case in self.cases]
+        return Task(self.name, inputs, self.symbolic, self.lists, self.upstream)
+
+    @cached_property
+    def fingerprints(self) -> Array:
+        return np.array([prints for _, prints in self.known])
+
+    def to_json(self) -> dict[str, Any]:
+        cases = [
+            vars(case)
+            | {"arguments": named_to_json(case.arguments), "expected": named_to_json(case.expected)}
+            for case in self.cases
+        ]
+        stored = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        return stored | {"cases": cases, "mistakes": [vars(m) for m in self.mistakes.values()]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Suite":
+        cases = [
+            Case(**case | {key: named_from_json(case[key]) for key in ("arguments", "expected")})
+            for case in stored["cases"]
+        ]
+        converted = {
+            "cases": cases,
+            "lists": tuple(stored["lists"]),
+            "upstream": tuple(stored["upstream"]),
+            "mistakes": {mistake["id"]: Mistake(**mistake) for mistake in stored["mistakes"]},
+            "known": [(tuple(ids), prints) for ids, prints in stored["known"]],
+        }
+        return cls(**stored | converted)
+
+
+class UnknownExercise(LookupError):
+    pass
+
+
+@cache
+def exercise_names() -> frozenset[str]:
+    return frozenset(path.stem for path in VISIBLE.glob("*.json"))
+
+
+def visible_suite(name: object) -> Suite:
+    if isinstance(name, str) and name in exercise_names():
+        return _load(name)
+    near = difflib.get_close_matches(str(name), exercise_names(), n=1)
+    suggestion = f"; did you mean {near[0]!r}?" if near else "."
+    raise UnknownExercise(f"There is no exercise called {name!r}{suggestion}")
+
+
+@cache
+def _load(name: str) -> Suite:
+    return Suite.from_json(json.loads((VISIBLE / f"{name}.json").read_bytes()))

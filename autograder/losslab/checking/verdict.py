@@ -1,0 +1,67 @@
+"""What the judge says of one answer."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Status = Literal["passed", "wrong", "upstream", "not attempted", "unknown exercise"]
+
+
+@dataclass(frozen=True)
+class Example:
+    """A visible case that fails, as a line to paste."""
+
+    call: str
+    yours: str
+    expected: str
+
+    def __str__(self) -> str:
+        rows = (("yours:    ", self.yours), ("expected: ", self.expected))
+        lines = [label + value.replace("\n", "\n" + " " * len(label)) for label, value in rows]
+        return "\n".join([self.call, *lines])
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    status: Status
+    score: float
+    max_score: float
+    parts: dict[str, bool] = field(default_factory=dict)
+    findings: tuple[str, ...] = ()  # sentences, with `code` in backticks
+    # Each reading explains every case alone, and holds the ids of one mistake or of two at once.
+    readings: tuple[tuple[str, ...], ...] = ()
+    section: str = ""
+    example: Example | None = None
+    behaviour: str = ""  # equal for answers that return the same values
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    @property
+    def mistake(self) -> str | None:
+        """A stable id: `a`, `a+b` for two slips at once, `a|b` when either would fit."""
+        return "|".join("+".join(reading) for reading in self.readings) or None
+
+    @property
+    def headline(self) -> str:
+        points = f"{self.score:g} of {self.max_score:g} point{'s' * (self.max_score != 1)}"
+        if self.status == "passed":
+            return f"{self.name}: passed, {points}."
+        if self.status in ("wrong", "upstream"):
+            return f"{self.name}: {points}."
+        return f"{self.name}: {self.status}."
+
+    @property
+    def message(self) -> str:
+        lines = [self.headline]
+        right = [part for part, is_right in self.parts.items() if is_right]
+        if right and self.status == "wrong":
+            wrong = [part for part in self.parts if part not in right]
+            lines[0] += f" Right: {', '.join(right)}. Wrong: {', '.join(wrong)}."
+        lines += [finding.replace("`", "") for finding in self.findings]
+        if self.section:
+            lines.append(f"See {self.section}.")
+        if self.example:
+            lines.append(f"Try it: {self.example}")
+        return "\n".join(lines)
