@@ -1,0 +1,82 @@
+"""Random inputs that stay clear of the values under which mistakes hide."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from losslab.checking.values import Array
+
+Network = tuple[list[Array], list[Array]]
+
+
+class Draw:
+    def __init__(self, seed: int, exercise: str) -> None:
+        self._random = np.random.default_rng([seed, zlib.crc32(exercise.encode())])
+
+    def between(self, low: float, high: float, *shape: int) -> Array:
+        return np.asarray(self._random.uniform(low, high, shape).round(2))
+
+    def number(self, low: float, high: float) -> float:
+        return float(self.between(low, high))
+
+    def count(self, low: int, high: int) -> int:
+        return int(self._random.integers(low, high + 1))
+
+    def m(self) -> int:
+        """More examples than any case has columns."""
+        return self.count(5, 7)
+
+    def scale(self) -> float:
+        """For lam and delta: never near 0, 1 or 2, where wrong formulas agree with right ones."""
+        return self.number(*[(0.3, 0.8), (1.3, 1.7), (2.4, 3.6)][self.count(0, 2)])
+
+    def signed(self, *shape: int, low: float = 0.15, high: float = 1.9) -> Array:
+        """Of both signs, and never near 0."""
+        signs = np.resize([1, -1, -1], int(np.prod(shape)))
+        return self.between(low, high, *shape) * self._shuffled(signs).reshape(shape)
+
+    def probabilities(self, *shape: int) -> Array:
+        return self.between(0.03, 0.97, *shape)
+
+    def labels(self, *shape: int) -> Array:
+        """Both labels, in unequal numbers."""
+        return self._shuffled(np.resize([1, 0, 1], int(np.prod(shape)))).reshape(shape)
+
+    def classes(self, m: int, among: list[int]) -> Array:
+        return self._shuffled(np.resize(among, m))
+
+    def one_hot(self, m: int, K: int) -> Array:
+        return np.asarray(np.eye(K)[self.classes(m, [*range(K), 0][::-1])])
+
+    def distributions(self, m: int, K: int) -> Array:
+        """Rows of whole hundredths that sum to 1."""
+        shares = [
+            self._random.multinomial(100 - 3 * K, p) for p in self._random.dirichlet([1] * K, m)
+        ]
+        return np.asarray((np.array(shares) + 3) / 100)
+
+    def design(self, m: int, n: int) -> tuple[Array, Array]:
+        """theta and X, with its column of ones, whose predictions stay within [0.02, 0.98]."""
+        while True:
+            theta = self.signed(n + 1, high=1.4)
+            X = np.column_stack([np.ones(m), self.signed(m, n)])
+            if np.abs(X @ theta).max() < 3.8:
+                return theta, X
+
+    def weights(self, *sizes: int) -> list[Array]:
+        return [self.signed(*shape, high=1.4) for shape in zip(sizes, sizes[1:], strict=False)]
+
+    def network(self, m: int, *sizes: int) -> tuple[list[Array], list[Array], Array]:
+        """Weights, biases and X, whose outputs stay within [0.02, 0.98]."""
+        while True:
+            weights, biases = self.weights(*sizes), [self.signed(n, high=0.9) for n in sizes[1:]]
+            A = X = self.signed(m, sizes[0])
+            for W, b in zip(weights, biases, strict=True):
+                A = expit(A @ W + b)
+            if np.abs(A - 0.5).max() < 0.48:
+                return weights, biases, X
+
+    def _shuffled(self, values: Any) -> Array:
+        return np.asarray(self._random.permutation(values))

@@ -1,0 +1,1 @@
+"""The exercises of each lecture: reference, inputs, parts, hints and mistakes together."""
