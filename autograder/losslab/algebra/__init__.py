@@ -1,0 +1,1 @@
+"""Deciding whether two SymPy expressions are equal."""
