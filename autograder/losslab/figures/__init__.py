@@ -1,0 +1,1 @@
+"""The lectures' figures, one module a lecture, so that each is one line in a notebook."""

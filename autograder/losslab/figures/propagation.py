@@ -1,0 +1,138 @@
+"""Figures for lecture 05."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from losslab import given
+from losslab.checking.values import Array
+from losslab.figures import diagrams
+from losslab.figures.canvas import (
+    BLUE,
+    INK,
+    ORANGE,
+    Slider,
+    explorable,
+    panels,
+    picture,
+    steps_between,
+)
+
+_SHADES = LinearSegmentedColormap.from_list("probability", ["#9CC7E6", "white", "#F7CF7A"])
+_CORNERS = np.array([[0.0, 0], [1, 1], [0, 1], [1, 0]])
+LIT, BIAS, PLAIN = "#F7CF7A", "#DDDDDD", "white"
+
+
+def _plane(axes: Axes, weights: list[Array], biases: list[Array], unit: int, title: str) -> None:
+    a, b = np.meshgrid(np.linspace(-0.3, 1.3, 70), np.linspace(-0.3, 1.3, 70))
+    outputs = given.forward(np.column_stack([a.ravel(), b.ravel()]), weights, biases)[:, unit]
+    extent = (-0.3, 1.3, -0.3, 1.3)
+    axes.imshow(outputs.reshape(a.shape), _SHADES, vmin=0, vmax=1, extent=extent, origin="lower")
+    axes.scatter(*_CORNERS[:2].T, 70, BLUE, edgecolor=INK, label="$y = 0$")
+    axes.scatter(*_CORNERS[2:].T, 80, ORANGE, marker="^", edgecolor=INK, label="$y = 1$")
+    axes.set(xlabel="$x_1$", ylabel="$x_2$", xticks=[0, 1], yticks=[0, 1], title=title)
+
+
+@picture(
+    "Four points at the corners of a square, with opposite corners sharing a label, under three "
+    "different straight boundaries. Each boundary gets one point wrong."
+)
+def one_unit_fails() -> Figure:
+    figure, row = panels(3, height=2.9)
+    for axes, (*w, b) in zip(row, ((10, 10, -5), (-10, -10, 15), (10, -10, -5)), strict=True):
+        _plane(
+            axes, [np.array(w)[:, None]], [np.array([b])], 0, f"$w = ({w[0]}, {w[1]})$, $b = {b}$"
+        )
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside right center", handletextpad=0)
+    return figure
+
+
+@explorable(
+    "Three maps of the input plane. Each of two hidden units draws one straight boundary. The output "
+    "unit is high only in the band between them, which holds both points labelled 1.",
+    b_1=Slider("bias of unit 1", steps_between(-25, 5, 1), -5.0),
+    b_2=Slider("bias of unit 2", steps_between(-25, 5, 1), -15.0),
+)
+def two_lines_make_a_band(b_1: float, b_2: float) -> Figure:
+    figure, row = panels(3, height=3)
+    weights = [np.full((2, 2), 10.0), np.array([[10.0], [-10.0]])]
+    biases = [np.array([b_1, b_2]), np.array([-5.0])]
+    for unit in (0, 1):
+        _plane(row[unit], weights[:1], biases[:1], unit, f"hidden unit $a_{unit + 1}$")
+    right = (given.forward(_CORNERS, weights, biases)[:, 0] > 0.5) == [0, 0, 1, 1]
+    _plane(row[2], weights, biases, 0, rf"output $\hat y$: {right.sum()} of 4 right")
+    figure.legend(*row[0].get_legend_handles_labels(), loc="outside right center", handletextpad=0)
+    return figure
+
+
+@picture(
+    "A 4 by 3 table A times a 3 by 2 table W, plus a row b, gives a 4 by 2 table Z. One row of A, "
+    "one column of W and one bias are lit, and so is the one entry of Z that they make."
+)
+def batch_shapes() -> Figure:
+    figure, row = panels(7, height=2.7, width_ratios=[3, 0.5, 2, 0.5, 2, 0.5, 2])
+    tables = (
+        ("$A$: (m, inputs)", 4, 3, np.s_[2, :]),
+        ("$W$: (inputs, outputs)", 3, 2, np.s_[:, 1]),
+        ("$b$: (outputs,)", 1, 2, np.s_[0, 1]),
+        ("$Z$: (m, outputs)", 4, 2, np.s_[2, 1]),
+    )
+    for axes, (title, rows, columns, lit) in zip(row[::2], tables, strict=True):
+        fills = np.full((rows, columns), PLAIN, dtype=object)
+        fills[lit] = LIT
+        diagrams.table(axes, [[""] * columns] * rows, fills, title)
+    for axes, sign in zip(row[1::2], "×+=", strict=True):
+        axes.text(0.5, 0.5, sign, size=18, ha="center", va="center")
+        axes.axis("off")
+    return figure
+
+
+@picture(
+    "Two networks. One ends in a single unit, for two classes. The other ends in four units, one "
+    "for each class."
+)
+def two_kinds_of_output() -> Figure:
+    figure, row = panels(2, height=3)
+    for axes, K, title in zip(
+        row, (1, 4), ("Two classes: one output", "$K = 4$ classes: four outputs"), strict=True
+    ):
+        outputs = [r"$\hat y$"] if K == 1 else [rf"$\hat y_{k + 1}$" for k in range(K)]
+        names = [["$x_1$", "$x_2$", "$x_3$"], [""] * 4, outputs]
+        diagrams.network(
+            axes, [3, 4, K], lambda layer, place, names=names: names[layer][place], unit_size=600
+        )  # type: ignore[misc]
+        axes.set_title(title)
+    return figure
+
+
+@picture(
+    "One layer with three inputs and two units, with the connection from input 3 to unit 1 lit. The "
+    "same weight is row 3, column 1 of W, and row 1, column 3 of Theta, whose column 0 holds the biases."
+)
+def both_notations() -> Figure:
+    figure, (left, middle, right) = panels(3, height=3, width_ratios=[3, 1.7, 3.4])
+    diagrams.network(left, [3, 2], lambda layer, i: f"${'xa'[layer]}_{i + 1}$", [((0, 2), (1, 0))])
+    left.set_title("From input 3 to unit 1")
+    entries = [[f"$W_{{{i}{j}}}$" for j in (1, 2)] for i in (1, 2, 3)] + [["$b_1$", "$b_2$"]]
+    fills = [[PLAIN] * 2, [PLAIN] * 2, [LIT, PLAIN], [BIAS] * 2]
+    diagrams.table(middle, entries, fills, "$W$ and $b$: a unit is a column")
+    entries = [[rf"$\Theta_{{{j}{i}}}$" for i in range(4)] for j in (1, 2)]
+    fills = [[BIAS, PLAIN, PLAIN, LIT], [BIAS, PLAIN, PLAIN, PLAIN]]
+    diagrams.table(right, entries, fills, r"$\Theta$: a unit is a row")
+    return figure
+
+
+@picture(
+    "Eight handwritten digits, each beside its 16 hidden activations and its 10 outputs. In each "
+    "row one output is dark, in the column of that digit."
+)
+def digits_flow(images: Array, hidden: Array, outputs: Array) -> Figure:
+    figure, (left, middle, right) = panels(3, height=3.5, width_ratios=[1, 10, 9])
+    diagrams.digit_strip(left, images)
+    diagrams.heat_map(middle, np.asarray(hidden, float), 1, "Blues")
+    diagrams.heat_map(right, np.asarray(outputs, float), 1, "Blues", ".1f")
+    left.set_title("$X$")
+    middle.set(title="Hidden activations", xlabel="unit")
+    right.set(title=r"Outputs $\hat Y$", xlabel="digit")
+    return figure

@@ -1,0 +1,1 @@
+"""Turning masters and exercise definitions into notebooks, visible cases and pages."""

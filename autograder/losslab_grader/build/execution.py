@@ -1,0 +1,40 @@
+"""Running a notebook, to store its equations and figures in it."""
+
+import tempfile
+
+from nbclient import NotebookClient
+from nbformat import NotebookNode
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def run_all(notebook: NotebookNode) -> NotebookNode:
+    with tempfile.TemporaryDirectory() as folder:
+        NotebookClient(
+            notebook,
+            timeout=300,
+            record_timing=False,
+            store_widget_state=False,
+            coalesce_streams=True,
+            resources={"metadata": {"path": folder}},
+        ).execute()
+    return notebook
+
+
+def _is_slider(output: NotebookNode) -> bool:
+    content = output.get("data", {})
+    return WIDGET in content or "losslab-sliders" in content.get("text/html", "")
+
+
+def for_reading(notebook: NotebookNode) -> NotebookNode:
+    """Keep the outputs that mean something without a kernel: no widgets, and no check results."""
+    notebook.metadata["language_info"] = {"name": "python"}
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.execution_count = None
+            outputs = [] if "nbgrader" in cell.metadata else cell.outputs
+            cell.outputs = [output for output in outputs if not _is_slider(output)]
+            for output in cell.outputs:
+                if "execution_count" in output:
+                    output.execution_count = None
+    return notebook
