@@ -71,5 +71,9 @@ def _card(colour: str, body: str) -> str:
 
 
 def _paragraph(text: str) -> str:
-    marked = re.sub(r"`([^`]+)`", rf'<code style="{_CODE}">\1</code>', escape(text))
-    return f'<div style="margin:3px 0">{marked}</div>'
+    return f'<div style="margin:3px 0">{with_code(text)}</div>'
+
+
+def with_code(text: str) -> str:
+    """Escaped HTML, with what is in backticks set as code."""
+    return re.sub(r"`([^`]+)`", rf'<code style="{_CODE}">\1</code>', escape(text))

@@ -79,11 +79,7 @@ def steps(*chain: Any, name: str = "", where: Domains | None = None, sheet: str 
     `{e: (delta, sp.oo)}` or to a choice `{y: [0, 1]}`. `sheet` titles the result on the
     course's formula sheet.
     """
-    if len(chain) == 1 and isinstance(chain[0], list):
-        chain = tuple(chain[0])
-    if not chain:
-        raise ValueError("losslab.steps needs at least one expression.")
-    derivation = Derivation(tuple(_checked([_line(entry) for entry in chain], where or {})))
+    derivation = Derivation(tuple(_checked(list(unchecked(*chain).lines), where or {})))
     last = derivation.lines[-1].expression
     record = {"status": derivation.status}
     if sheet:
@@ -91,6 +87,15 @@ def steps(*chain: Any, name: str = "", where: Domains | None = None, sheet: str 
     richer = {"text/markdown": _markdown(derivation.lines, name)}
     cards.show(str(derivation), richer, {"losslab": record})
     return derivation
+
+
+def unchecked(*chain: Any, **display_options: Any) -> Derivation:
+    """The chain as it was given, with nothing proved or shown."""
+    if len(chain) == 1 and isinstance(chain[0], list):
+        chain = tuple(chain[0])
+    if not chain:
+        raise ValueError("losslab.steps needs at least one expression.")
+    return Derivation(tuple(map(_line, chain)))
 
 
 def _line(entry: Any) -> Line:
