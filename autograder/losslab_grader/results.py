@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from losslab_grader.marking.record import Record
+
 
 @dataclass(frozen=True)
 class Result:
@@ -14,3 +16,30 @@ class Result:
     status: Literal["graded", "needs_attention"]
     note: str
     feedback: Path  # the student's HTML page
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A submission's rows in the gradebook, by cell id, with manual entries taken into account."""
+
+    scores: dict[str, float | None]
+    comments: dict[str, str]
+    late_penalty: float
+
+    @property
+    def total(self) -> float | None:
+        """None while any cell has neither an automatic nor a manual score."""
+        known = [score for score in self.scores.values() if score is not None]
+        if len(known) < len(self.scores):
+            return None
+        return round(max(0.0, sum(known) - self.late_penalty), 6)
+
+
+@dataclass(frozen=True)
+class Graded:
+    """Everything that the pages say about one submission."""
+
+    result: Result
+    record: Record
+    standing: Standing
+    name: str

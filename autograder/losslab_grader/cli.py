@@ -1,0 +1,132 @@
+"""The `losslab` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from losslab_grader.errors import UserError
+
+app = typer.Typer(
+    help="A Jupyter course on loss and cost functions, and its grader.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+
+Course = Annotated[Path, typer.Argument(help="The course's folder.")]
+Assignment = Annotated[
+    str | None, typer.Option(help="The lecture, if that is unclear: 03 will do.")
+]
+Unconfined = Annotated[
+    bool, typer.Option("--unconfined", help="Accept that students' code runs with your own rights.")
+]
+
+
+@app.command()
+def start(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("my-lectures"),
+    worked: Annotated[bool, typer.Option("--worked", help="Fill the answers in.")] = False,
+    launch: Annotated[bool, typer.Option(help="Open JupyterLab.")] = True,
+) -> None:
+    """Copy the lectures into DIR, never over your work, and open JupyterLab."""
+    from losslab_grader.commands.start import start
+
+    start(folder, worked, launch)
+
+
+@app.command()
+def check(notebooks: Annotated[list[Path], typer.Argument(help="Notebooks, or a folder.")]) -> None:
+    """Run the visible checks. Exits with 1 unless all pass."""
+    from losslab_grader.commands.check import check
+
+    raise typer.Exit(0 if check(notebooks) else 1)
+
+
+@app.command()
+def init(course: Course) -> None:
+    """Make an nbgrader course with a handout for each lecture. Keeps what is there."""
+    from losslab_grader.commands.output import say
+    from losslab_grader.course.creation import init_course
+
+    count = len(init_course(course).assignments)
+    say(f"{course} is ready, with {count} assignments. Post the zips in {course / 'handouts'}.")
+
+
+@app.command()
+def grade(
+    course: Course,
+    submissions: Annotated[Path | None, typer.Argument(help="An LMS's zip, or a folder.")] = None,
+    assignment: Assignment = None,
+    unconfined: Unconfined = False,
+    timeout: Annotated[float, typer.Option(min=0.1, help="Seconds a statement or function.")] = 10,
+    workers: Annotated[int | None, typer.Option(min=1, help="One a core by default.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Grade unchanged work again too.")] = False,
+) -> None:
+    """Grade what is new or changed, and write grades.csv, feedback and the class report."""
+    from losslab_grader.commands import teaching
+
+    options = teaching.Options(unconfined, timeout, workers, force)
+    teaching.grade(course, submissions, assignment, options)
+
+
+@app.command()
+def export(
+    course: Course,
+    gradebook: Annotated[Path, typer.Argument(help="A CSV file exported from your LMS.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The file to upload.")],
+    assignment: Assignment = None,
+    column: Annotated[str | None, typer.Option(help="The column, if that is unclear.")] = None,
+    unconfined: Unconfined = False,
+) -> None:
+    """Fill in a gradebook file from your LMS, and bundle the feedback pages."""
+    from losslab_grader.commands import teaching
+
+    teaching.export(course, gradebook, output, assignment, column, teaching.Options(unconfined))
+
+
+@app.command()
+def gradescope(
+    course: Course,
+    name: Annotated[str, typer.Argument(help="The lecture: 03 will do.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o")] = None,
+) -> None:
+    """Write an autograder zip for Gradescope."""
+    from losslab_grader.commands import teaching
+
+    teaching.gradescope(course, name, output)
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")], unconfined: Unconfined = False
+) -> None:
+    """Make a course with a simulated class of 60, and grade it."""
+    from losslab_grader.commands import demo, teaching
+
+    demo.demo(folder, teaching.Options(unconfined))
+
+
+@app.command()
+def build(
+    lectures: Annotated[
+        list[str] | None, typer.Argument(help="Such as 03. All by default.")
+    ] = None,
+) -> None:
+    """For authors: regenerate the notebooks, visible cases and generated pages in a checkout."""
+    from losslab_grader.build.project import build
+
+    build(lectures or [], print)
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        print(f"{error.strerror or error}{where}. Put that right, and run again.", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,54 @@
+"""`losslab start`: copy the lectures into a folder, and open JupyterLab there."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+import nbformat
+
+from losslab_grader.build.notebooks import student_notebook
+from losslab_grader.commands.output import say
+from losslab_grader.errors import UserError
+from losslab_grader.files import write_whole
+from losslab_grader.locations import LECTURES_FOLDER
+from losslab_solutions.syllabus import LECTURES
+
+
+def start(folder: Path, worked: bool, launch: bool) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file; name a folder for the lectures.")
+    names = [f"{lecture}.ipynb" for lecture in LECTURES] + ["formula_sheet.md"]
+    new = [name for name in names if not os.path.lexists(folder / name)]
+    for name in new:
+        original = LECTURES_FOLDER / name
+        filled = worked and original.stem in LECTURES
+        write_whole(folder / name, _worked(original) if filled else original.read_bytes())
+    say(f"Copied {len(new)} files into {folder}, and kept {len(names) - len(new)} that were there.")
+    if worked and len(new) < len(names):
+        say("Those that were there have not been filled in. Name another folder for the answers.")
+    if launch:
+        _launch(folder, names[0])
+
+
+def _worked(original: Path) -> bytes:
+    notebook = nbformat.read(original, 4)
+    answers = {cell.id: cell.source for cell in student_notebook(original.stem, worked=True).cells}
+    for cell in notebook.cells:
+        cell.source = answers[cell.id]
+        if "losslab.ready(" in cell.source and cell.cell_type == "code":
+            cell.outputs = []  # no longer waiting
+    return str(nbformat.writes(notebook)).encode()
+
+
+def _launch(folder: Path, first: str) -> None:
+    command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{first}"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--allow-root")
+    # The kernel is found on PATH, and our environment may not be activated.
+    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
+    os.chdir(folder)
+    if os.name == "posix":
+        os.execv(sys.executable, command)  # so that Ctrl-C is JupyterLab's to handle
+    sys.exit(subprocess.call(command))

@@ -1,0 +1,1 @@
+"""A course: nbgrader's folders and gradebook, made, graded and reported on."""

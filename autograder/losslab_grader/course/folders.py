@@ -1,0 +1,110 @@
+"""A course on disk, as its nbgrader configuration lays it out."""
+
+import contextlib
+import logging
+import os
+import sysconfig
+from collections.abc import Iterator
+from functools import cached_property
+from glob import escape, glob
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config, PyFileConfigLoader
+
+from losslab_grader.errors import UserError
+from losslab_grader.marking.assignment import Assignment, load_assignment
+from losslab_solutions.nbgrader_cell import SECRET_FILE, read_seed
+
+CONFIG_FILE = "nbgrader_config.py"
+
+
+class Course:
+    def __init__(self, root: Path, config: Config | None = None) -> None:
+        self.root = root.resolve()
+        if not (self.root / SECRET_FILE).is_file():
+            raise UserError(
+                f"{root} is not a losslab course: it has no {SECRET_FILE}. "
+                "`losslab init` makes one, and changes nothing that is there."
+            )
+        self.config = self._load_config() if config is None else config
+        self.directory = CourseDirectory(config=self.config, root=str(self.root))
+
+    def _load_config(self) -> Config:
+        if not (self.root / CONFIG_FILE).is_file():
+            return Config()
+        try:
+            loader = PyFileConfigLoader(
+                CONFIG_FILE, str(self.root), log=logging.getLogger(__name__)
+            )
+            return loader.load_config()
+        except Exception as error:
+            raise UserError(f"{self.root / CONFIG_FILE} does not run: {error}") from None
+
+    @cached_property
+    def seed(self) -> int:
+        try:
+            return read_seed(self.root)
+        except (ValueError, KeyError, TypeError):
+            raise UserError(
+                f"{self.root / SECRET_FILE} is damaged. Delete it and run `losslab init` for a new one."
+            ) from None
+
+    def folder(self, step: str, student: str, assignment: str) -> Path:
+        """`step` is source, release, submitted, autograded or feedback."""
+        name = getattr(self.directory, f"{step}_directory")
+        return Path(self.directory.format_path(name, student, assignment))
+
+    def students(self, assignment: str) -> list[str]:
+        before, after = str(self.folder("submitted", "\0", assignment)).split("\0")
+        found = glob(f"{escape(before)}*{escape(after)}")  # noqa: PTH207
+        excluded = self.directory.student_id_exclude.split(",")
+        names = (
+            path[len(before) : len(path) - len(after)] for path in found if Path(path).is_dir()
+        )
+        return sorted(name for name in names if name not in (*excluded, "__MACOSX"))
+
+    def assignment(self, name: str) -> Assignment | None:
+        folder = self.folder("source", ".", name)
+        return load_assignment(folder) if folder.is_dir() else None
+
+    @cached_property
+    def assignments(self) -> list[Assignment]:
+        folders = sorted(self.folder("source", ".", "x").parent.glob("[!.]*"))
+        return [found for folder in folders if (found := self.assignment(folder.name))]
+
+    def named(self, name: str) -> Assignment:
+        """By its whole name, or by how it starts: `01` will do."""
+        fitting = [each for each in self.assignments if each.name == name] or [
+            each for each in self.assignments if each.name.startswith(name)
+        ]
+        if len(fitting) != 1:
+            names = ", ".join(each.name for each in self.assignments)
+            raise UserError(f"{name!r} does not name one of this course's assignments: {names}.")
+        return fitting[0]
+
+    @property
+    def secrets(self) -> list[Path]:
+        """Folders that students' code must not read, even if they lie inside a library's."""
+        steps = ("source", "submitted", "autograded", "feedback")
+        return [self.root, *(self.root / getattr(self.directory, f"{s}_directory") for s in steps)]
+
+    def gradebook(self) -> Gradebook:
+        # nbgrader runs `alembic` to make a gradebook, and our environment may not be activated.
+        scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
+        if scripts not in path.split(os.pathsep):
+            os.environ["PATH"] = scripts + os.pathsep + path
+        return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        try:
+            lock = FileLock(self.root / ".losslab.lock").acquire(timeout=0)
+        except Timeout:
+            raise UserError(
+                f"Another grader is working on {self.root}. Wait for it to finish, then run again."
+            ) from None
+        with lock:
+            yield

@@ -1,0 +1,58 @@
+"""The zip that Gradescope builds its container from."""
+
+from pathlib import Path
+
+import losslab
+import losslab_solutions
+from losslab_grader.course.folders import Course
+from losslab_grader.marking.assignment import Assignment
+from losslab_grader.zips import files_under, zip_bytes
+from losslab_solutions.nbgrader_cell import SECRET_FILE
+
+SETUP = """\
+#!/usr/bin/env bash
+set -euo pipefail
+export DEBIAN_FRONTEND=noninteractive
+apt-get update
+apt-get install -y python3 python3-venv libseccomp2
+python3 -m venv /opt/losslab
+/opt/losslab/bin/pip install -r "$(dirname "$0")/requirements.txt"
+"""
+RUN = """\
+#!/usr/bin/env bash
+set -euo pipefail
+root="$(cd "$(dirname "$0")" && pwd)"
+[ -d "$root/source" ] || root="$(dirname "$root")"
+python=/opt/losslab/bin/python
+[ -x "$python" ] || python=python3
+cd "$root/source"
+PYTHONPATH="$root/source" exec "$python" -m losslab_grader.gradescope.runner "$root"
+"""
+REQUIREMENTS = """\
+numpy>=1.26
+scipy>=1.11
+sympy>=1.13
+matplotlib>=3.8
+scikit-learn>=1.4
+ipython>=8
+pyseccomp>=0.1.2
+"""
+
+
+def autograder_zip(course: Course, assignment: Assignment) -> bytes:
+    grader = Path(__file__).parents[1]
+    files = {
+        "setup.sh": SETUP.encode(),
+        "run_autograder": RUN.encode(),
+        "requirements.txt": REQUIREMENTS.encode(),
+        SECRET_FILE: (course.root / SECRET_FILE).read_bytes(),
+    }
+    files |= files_under(
+        course.folder("source", ".", assignment.name), f"assignment/{assignment.name}"
+    )
+    for package in (losslab, losslab_solutions):
+        files |= files_under(Path(str(package.__file__)).parent, package.__name__)
+    for part in ("gradescope", "marking", "sandbox"):
+        files |= files_under(grader / part, f"losslab_grader/{part}")
+    files |= {f"losslab_grader/{path.name}": path.read_bytes() for path in grader.glob("*.py")}
+    return zip_bytes(files, executable=("setup.sh", "run_autograder"))

@@ -1,0 +1,80 @@
+"""What `run_autograder` runs: one submission to results.json."""
+
+import contextlib
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from losslab_grader.errors import UserError
+from losslab_grader.files import write_whole
+from losslab_grader.marking.assignment import load_assignment
+from losslab_grader.marking.marker import mark_folder
+from losslab_grader.marking.record import Item, Record
+from losslab_grader.sandbox.launchers import Launcher, Unconfinable, make_launcher
+from losslab_grader.sandbox.limits import MEGABYTE, Limits
+from losslab_solutions.nbgrader_cell import read_seed
+
+LIMITS = Limits(memory=400 * MEGABYTE)  # the default container has 768 MB
+
+
+def main(root: Path) -> None:
+    [folder] = (root / "source" / "assignment").iterdir()
+    assignment = load_assignment(folder)
+    assert assignment
+    # Gradescope reports a run without results as a failure, which is better than a silent 0.
+    with contextlib.closing(_launcher(root)) as launcher:
+        marked = mark_folder(
+            root / "submission", assignment, [], launcher, read_seed(root / "source")
+        )
+    write_whole(
+        root / "results" / "results.json", json.dumps(results(marked.record), indent=1).encode()
+    )
+
+
+def _launcher(root: Path) -> Launcher:
+    try:
+        return make_launcher("kernel", LIMITS, [root / "submission", root / "results"])
+    except Unconfinable as error:
+        if os.geteuid() != 0:
+            raise UserError(f"Students' code cannot be confined here ({error.reason}).") from None
+    root.chmod(0o700)  # the references, the seed and the results are all inside
+    return make_launcher("user", LIMITS)
+
+
+def results(record: Record) -> dict[str, Any]:
+    if record.problem:
+        # Gradescope requires a score. The student sees this at once, and can submit again.
+        output = f"NOT GRADED: {record.problem}. Please submit your notebook again."
+        return {
+            "score": 0,
+            "output": output,
+            "output_format": "text",
+            "extra_data": {"status": "needs_attention"},
+        }
+    return {
+        "tests": [_test(item) for item in record.items if item.automatic],
+        "output": "\n".join(record.notes),
+        "output_format": "text",
+        "stdout_visibility": "hidden",
+    }
+
+
+def _test(item: Item) -> dict[str, Any]:
+    passed = item.score == item.points
+    return {
+        "name": item.title,
+        "score": item.score,
+        "max_score": item.points,
+        "status": "passed" if passed else "failed",
+        "output": item.verdict.message
+        if item.verdict
+        else f"{item.score:g} of {item.points:g} points.",
+        "output_format": "text",
+        "visibility": "visible",
+    }
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

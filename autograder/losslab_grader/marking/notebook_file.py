@@ -1,0 +1,92 @@
+"""Reading a notebook for its cells, however it was saved."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from losslab_grader.sandbox.limits import MEGABYTE
+
+MAX_BYTES = 50 * MEGABYTE
+MAX_CELLS = 2_000
+MAX_TEXT = 2 * MEGABYTE
+
+
+class Unreadable(Exception):
+    """The message completes a sentence that starts with the file's name."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str
+    source: str
+    id: str = ""
+    grading: dict[str, Any] = field(default_factory=dict)  # nbgrader's metadata
+    attachments: Any = None
+
+    @property
+    def grade_id(self) -> str:
+        return str(self.grading.get("grade_id", ""))
+
+    @cached_property
+    def text(self) -> str:
+        return comparable(self.source)
+
+
+def comparable(source: str) -> str:
+    """Editors change line ends, trailing spaces and blank lines without being asked."""
+    return "\n".join(line.rstrip() for line in source.splitlines() if line.strip())
+
+
+def read_cells(path: Path) -> list[Cell]:
+    try:
+        size = path.stat().st_size
+        if size > MAX_BYTES:
+            raise Unreadable(
+                f"is {size / MEGABYTE:.0f} MB, past the limit of {MAX_BYTES // MEGABYTE} MB; "
+                "clear its outputs and save it again"
+            )
+        return parse_cells(path.read_bytes())
+    except OSError as error:
+        raise Unreadable(f"cannot be read ({error.strerror})") from None
+
+
+def parse_cells(content: bytes) -> list[Cell]:
+    if not content.strip():
+        raise Unreadable("is empty")
+    try:
+        notebook = json.loads(content)
+    except UnicodeDecodeError:
+        raise Unreadable("is not a notebook: it is not UTF-8 text") from None
+    except (ValueError, RecursionError):
+        if re.match(rb"\W{0,9}\{", content):
+            raise Unreadable("is cut short or damaged: it is not complete JSON") from None
+        raise Unreadable("is not a notebook") from None
+    cells = notebook.get("cells") if isinstance(notebook, dict) else None
+    if not isinstance(cells, list):
+        raise Unreadable("is not a notebook of format 4: it has no list of cells")
+    if len(cells) > MAX_CELLS:
+        raise Unreadable(f"has {len(cells)} cells, past the limit of {MAX_CELLS}")
+    read = [_cell(cell, number) for number, cell in enumerate(cells, 1)]
+    if sum(len(cell.source) for cell in read if cell.kind == "code") > MAX_TEXT:
+        raise Unreadable(f"holds more than {MAX_TEXT // MEGABYTE} MB of code, which is the limit")
+    return read
+
+
+def _cell(stored: Any, number: int) -> Cell:
+    try:
+        source = "".join(stored["source"]).encode(errors="replace").decode()
+        kind = stored["cell_type"].lower()
+    except (KeyError, TypeError, AttributeError):
+        raise Unreadable(f"is damaged: cell {number} has no type or no text") from None
+    metadata = stored.get("metadata")
+    grading = metadata.get("nbgrader") if isinstance(metadata, dict) else None
+    return Cell(
+        kind,
+        source,
+        str(stored.get("id", "")),
+        grading if isinstance(grading, dict) else {},
+        stored.get("attachments"),
+    )

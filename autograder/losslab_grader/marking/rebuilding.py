@@ -1,0 +1,172 @@
+"""Taking a student's own cells into a fresh copy of the source notebook."""
+
+import bisect
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from losslab_grader.marking.assignment import Assignment, SourceCell, defined_functions
+from losslab_grader.marking.notebook_file import Cell
+
+HANDOUT_MARK = "# Finds the losslab folder that came with this notebook."
+
+
+@dataclass(eq=False)
+class Slot:
+    """A cell of the rebuilt notebook."""
+
+    kind: str
+    source: str
+    origin: SourceCell | None = None  # the source cell that it stands for
+    own: Cell | None = None  # the student's cell, if the text is theirs
+    number: int = 0  # its place in the student's notebook, from 1
+    edited_exposition: bool = False
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    slots: list[Slot]
+    repairs: list[str]
+
+    @property
+    def work(self) -> tuple[str, ...]:
+        """What the student wrote, for telling two copies apart."""
+        return tuple(
+            slot.own.text
+            for slot in self.slots
+            if slot.own and not (slot.origin and slot.own.text == slot.origin.released_text)
+        )
+
+
+def rebuild(cells: Sequence[Cell], assignment: Assignment) -> Rebuilt:
+    source = assignment.cells
+    matches = _matches(cells, source)
+    anchors = _anchors(matches, source)
+    repairs = _repairs(cells, matches, anchors, source)
+
+    # The student's cells keep their order, each after the last source cell still in place above it.
+    after: dict[int, list[Slot]] = defaultdict(list)
+    position, answers = -1, defaultdict(list)
+    for index, (cell, match) in enumerate(zip(cells, matches, strict=True)):
+        position = anchors.get(index, position)
+        origin = None if match is None else source[match]
+        fresh = origin and not origin.is_answer and cell.text in (origin.released_text, origin.text)
+        if fresh or cell.source.startswith(HANDOUT_MARK) or not (cell.text or origin):
+            continue
+        kind = origin.kind if origin and origin.is_answer else cell.kind
+        if origin and not origin.is_answer and origin.kind == cell.kind == "markdown":
+            continue  # notes typed into the lecture's prose
+        slot = Slot(kind, cell.source, None, cell, index + 1, bool(origin and not origin.is_answer))
+        # Code typed into a test cell belongs before that test.
+        after[position - bool(origin and origin.is_test and index in anchors)].append(slot)
+        if origin and origin.is_answer:
+            answers[match].append(slot)
+
+    own = [slot for position in sorted(after) for slot in after[position]]
+    slots = list(after[-1])
+    for index, origin in enumerate(source):
+        if not origin.is_answer:
+            slots.append(Slot(origin.kind, origin.released, origin))
+        elif answer := _answer_to(origin, answers[index], own, after[index - 1], repairs):
+            answer.origin = origin
+        else:
+            slots.append(Slot(origin.kind, origin.released, origin))
+        slots += after[index]
+    return Rebuilt(slots, repairs)
+
+
+def _matches(cells: Sequence[Cell], source: Sequence[SourceCell]) -> list[int | None]:
+    """For each cell, the source cell that it is a copy of: by text, nbgrader's id, or its own id."""
+    by_text = defaultdict(list)
+    for index, cell in enumerate(source):
+        for text in {cell.released_text, cell.released_text if cell.is_answer else cell.text}:
+            by_text[text].append(index)
+    by_grade_id = {cell.grade_id: index for index, cell in enumerate(source) if cell.grade_id}
+    by_id = {cell.id: index for index, cell in enumerate(source) if cell.id}
+
+    matches: list[int | None] = []
+    last = -1
+    for cell in cells:
+        match = by_grade_id.get(cell.grade_id, by_id.get(cell.id))
+        same = by_text.get(cell.text, [])
+        if same and match not in same:
+            match = next((index for index in same if index > last), same[-1])
+        elif match is None and cell.kind == "code":
+            defined = defined_functions(cell.source)
+            match = next((i for i, each in enumerate(source) if each.defines & defined), None)
+        matches.append(match)
+        last = last if match is None else match
+    return matches
+
+
+def _anchors(matches: Sequence[int | None], source: Sequence[SourceCell]) -> dict[int, int]:
+    """The longest run of matched cells that is in the source's order: student's index to source's."""
+    last = {match: index for index, match in enumerate(matches)}
+    # Of two copies of a test, the later one saw the later answer. A test that was moved above its
+    # answer is put back; an answer that was moved below its test is found at the end.
+    first_answer = {
+        m: i for i, m in reversed(list(enumerate(matches))) if m is not None and source[m].is_answer
+    }
+    candidates = [
+        (index, match)
+        for index, match in enumerate(matches)
+        if match is not None
+        if not source[match].is_test or (last[match] == index > first_answer.get(match - 1, -1))
+    ]
+    ends: list[int] = []
+    chains: list[list[tuple[int, int]]] = []
+    for index, match in candidates:
+        length = bisect.bisect_right(ends, match)
+        chain = [*(chains[length - 1] if length else []), (index, match)]
+        ends[length : length + 1], chains[length : length + 1] = [match], [chain]
+    return dict(chains[-1]) if chains else {}
+
+
+def _answer_to(
+    origin: SourceCell, copies: list[Slot], own: list[Slot], nearby: list[Slot], repairs: list[str]
+) -> Slot | None:
+    """The cell that Formgrader shows as this answer, mending its type if need be."""
+    written = [slot for slot in copies if slot.own and slot.own.text != origin.released_text]
+    free = [slot for slot in own if not slot.origin and slot not in copies]
+    if origin.kind != "code":
+        typed_here = [slot for slot in nearby if slot in free and slot.kind != "code"]
+        return next(iter(written[::-1] or typed_here or copies), None)
+    defining = [slot for slot in free if origin.defines & defined_functions(slot.source)]
+    in_code = [slot for slot in defining if slot.kind == "code"]
+    if not (written or in_code) and defining and "```" not in defining[-1].source:
+        defining[-1].kind = "code"
+        repairs.append(f"cell {defining[-1].number} was made a code cell again")
+        return defining[-1]
+    return next(iter(written[::-1] or in_code[::-1] or copies), None)
+
+
+def _repairs(
+    cells: Sequence[Cell],
+    matches: Sequence[int | None],
+    anchors: dict[int, int],
+    source: Sequence[SourceCell],
+) -> list[str]:
+    graded = {i: cell for i, cell in enumerate(source) if cell.is_test or cell.is_answer}
+    pairs = [
+        (i, cells[i], graded[m]) for i, m in enumerate(matches) if m is not None and m in graded
+    ]
+    counts = Counter(origin.grade_id for _, _, origin in pairs)
+    found = {
+        "duplicated": [name for name, count in counts.items() if count > 1],
+        "missing test restored": [
+            c.grade_id for c in graded.values() if c.is_test and c.grade_id not in counts
+        ],
+        "moved test put back": [
+            o.grade_id
+            for i, _, o in pairs
+            if o.is_test and i not in anchors and counts[o.grade_id] == 1
+        ],
+        "edited test restored": [
+            o.grade_id for _, c, o in pairs if o.is_test and c.text not in (o.released_text, o.text)
+        ],
+        "cell type restored": [o.grade_id for _, c, o in pairs if c.kind != o.kind],
+    }
+    repairs = [f"{repair}: {', '.join(dict.fromkeys(ids))}" for repair, ids in found.items() if ids]
+    if pairs and not any(cell.grading for cell in cells):
+        repairs.append("cell metadata was missing, so cells were recognised by content")
+    return repairs

@@ -1,0 +1,29 @@
+"""The templates' environment."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from losslab import cards
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("losslab_grader.pages"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters["card"] = lambda verdict: Markup(cards.verdict_html(verdict))
+    environment.filters["sentence"] = lambda text: Markup(cards.with_code(text))
+    environment.filters["number"] = lambda value: f"{round(value, 2):g}"
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    page = _environment().get_template(template).render(values)
+    return page.encode(errors="replace").decode()  # a folder's name need not be valid text
