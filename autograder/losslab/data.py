@@ -35,7 +35,7 @@ def diabetes() -> Split:
 
 
 def wines() -> Split:
-    """178 Italian wines, 13 standardised chemical measurements; y is the cultivar, 0 to 2."""
+    """178 Italian wines, 13 standardised chemical measurements; y is the kind of grape, 0 to 2."""
     return _split(*_load("wine"))
 
 

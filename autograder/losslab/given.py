@@ -37,3 +37,11 @@ def network_cost(
     flat = np.concatenate(weights, axis=None)
     evidence = surprise(forward(X, weights, biases), Y).sum()
     return float((evidence + lam * np.vdot(flat, flat) / 2) / len(X))
+
+
+def in_theta_form(weights: Sequence[Array], biases: Sequence[Array]) -> list[Array]:
+    """Lecture 05's other notation, one unit's row at a time."""
+    return [
+        np.array([[bias, *incoming] for bias, *incoming in zip(b, *W, strict=True)])
+        for W, b in zip(weights, biases, strict=True)
+    ]

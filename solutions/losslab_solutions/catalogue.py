@@ -63,8 +63,13 @@ def known_behaviour(suite: Suite) -> Iterator[tuple[tuple[str, ...], list[float]
             continue
         trials = tried(suite, pair)
         prints = fingerprints_of(trials)
-        finite = any(
-            t.yours and all(np.isfinite(a).all() for a in t.yours.values()) for t in trials
-        )
-        if shows(trials) and finite and not np.isclose(explained, prints).all(axis=1).any():
+        if _is_distinctive(trials) and not np.isclose(explained, prints).all(axis=1).any():
             yield (pair[0].id, pair[1].id), prints
+
+
+def _is_distinctive(trials: list[Trial]) -> bool:
+    """Zeros, infinities and one repeated value have too many causes to blame on a pair of slips."""
+    arrays = [array.ravel() for trial in trials for array in (trial.yours or {}).values()]
+    values = np.concatenate([np.empty(0), *arrays])
+    finite = values[np.isfinite(values)]
+    return shows(trials) and finite.size > 1 and bool(np.ptp(finite) > 1e-3)

@@ -14,8 +14,8 @@ EXPLANATIONS = (
         "broadcast-error",
         r"could not be broadcast|could not broadcast|non-broadcastable",
         "NumPy lines shapes up from their last axis, and these two do not line up. Write each "
-        "array's shape beside it. `*` works entry by entry where `@` multiplies matrices, and a "
-        "sum over an axis removes that axis unless you keep it.",
+        "array's shape beside it. A slice is shorter than its array, a sum removes its axis "
+        "unless you keep it, and `*` works entry by entry where `@` multiplies matrices.",
     ),
     (
         "matrix-shapes",
@@ -40,6 +40,12 @@ EXPLANATIONS = (
         r"Cannot convert expression to float|has no callable \w+ method",
         "That line gives a SymPy symbol to a function that needs numbers. For symbols use "
         "`sp.log` and `sp.exp`; for arrays use NumPy's, and check that no name is a leftover symbol.",
+    ),
+    (
+        "symbols-for-numbers",
+        r"NDimArray",
+        "That line gives an array to SymPy. `sp.exp` and `sp.log` are for symbols; arrays need "
+        "NumPy's `np.exp` and `np.log`.",
     ),
     (
         "caret-for-power",
@@ -96,7 +102,7 @@ def notebook_global(run: Run, trials: list[Trial]) -> Diagnosis:
         return named(
             "notebook-global",
             f"Your function reads the notebook's variable `{name}`, {advice}. "
-            "A function should get all that it needs from its arguments.",
+            "Work out all that it needs from its arguments.",
             *([f"Your line: `{line}`"] if line else []),
         )
     if run.globals_read and run.unread_arguments and not any(t.values_right for t in trials):
@@ -105,7 +111,7 @@ def notebook_global(run: Run, trials: list[Trial]) -> Diagnosis:
             return named(
                 "notebook-global",
                 f"Your function reads the notebook's variable `{name}`, and never reads its own "
-                f"argument `{run.unread_arguments[0]}`.",
+                f"argument `{run.unread_arguments[0]}`. Work `{name}` out from the arguments first.",
                 *([f"Your line: `{line}`"] if line else []),
             )
     return Diagnosis()
@@ -122,7 +128,7 @@ def no_result(suite: Suite, trials: list[Trial]) -> Diagnosis:
         return Diagnosis()
     outcome = failures[0].outcome
     diagnosis = _explain(outcome) if outcome.error else _wrong_type(suite, failures[0])
-    return diagnosis + observed(inference.where_it_fails(trials))
+    return observed(inference.where_it_fails(trials)) + diagnosis
 
 
 def _explain(outcome: Outcome) -> Diagnosis:

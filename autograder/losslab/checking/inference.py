@@ -47,7 +47,7 @@ def where_it_fails(trials: list[Trial]) -> str:
         for trait in features[failing.index(True)]
         if [each.get(trait, False) for each in features] == failing
     ]
-    return f"In these checks it fails exactly when {fitting[0]}." if fitting else ""
+    return f"In these checks it is right except when {fitting[0]}." if fitting else ""
 
 
 def _wrong_shape(misshapen: list[Trial]) -> Diagnosis:

@@ -40,7 +40,7 @@ def judge(suite: Suite, run: Run) -> Verdict:
         findings=diagnosis.findings,
         readings=diagnosis.readings,
         section=diagnosis.section or suite.section,
-        example=_smallest_failure(suite, trials),
+        example=_smallest_failure(suite, trials, diagnosis),
         behaviour=_behaviour(trials),
     )
 
@@ -65,10 +65,12 @@ def _remarks(trials: list[Trial]) -> tuple[str, ...]:
     )
 
 
-def _smallest_failure(suite: Suite, trials: list[Trial]) -> Example | None:
+def _smallest_failure(suite: Suite, trials: list[Trial], diagnosis: Diagnosis) -> Example | None:
     failures = [trial for trial in trials if not trial.values_right]
     if not failures:
         return None
+    if not diagnosis.section:  # no catalogued mistake, so an exception is what the card is about
+        failures = [trial for trial in failures if trial.yours is None] or failures
     trial = min(failures, key=lambda trial: element_count(list(trial.case.arguments.values())))
     listed = ", ".join(f"{name}={as_code(value)}" for name, value in trial.case.arguments.items())
     yours = trial.outcome.error or trial.outcome.instead or as_text(trial.yours or {})

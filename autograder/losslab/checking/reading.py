@@ -16,8 +16,8 @@ def namespace_of(answer: object) -> dict[str, Any]:
     return function.__globals__ if function else {}
 
 
-def functions_used(answer: object, candidates: Sequence[str]) -> list[str]:
-    """Those candidates that the answer names, directly or through its helpers."""
+def globals_used(answer: object) -> dict[str, Any]:
+    """The globals that the answer names, directly or through its helpers."""
     namespace, seen, waiting = namespace_of(answer), set[str](), [answer]
     while waiting:
         function = _function_in(waiting.pop())
@@ -25,7 +25,12 @@ def functions_used(answer: object, candidates: Sequence[str]) -> list[str]:
             new = {name for code in _codes(function.__code__) for name in code.co_names} - seen
             seen |= new
             waiting += [namespace.get(name) for name in new]
-    return [name for name in candidates if name in seen and callable(namespace.get(name))]
+    return {name: namespace[name] for name in sorted(seen) if name in namespace}
+
+
+def functions_used(answer: object, candidates: Sequence[str]) -> list[str]:
+    used = globals_used(answer)
+    return [name for name in candidates if callable(used.get(name))]
 
 
 def unread_arguments(answer: object) -> tuple[str, ...]:

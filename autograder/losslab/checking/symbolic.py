@@ -7,6 +7,7 @@ import numpy as np
 import sympy as sp
 
 from losslab.checking.outcome import Outcome
+from losslab.checking.reading import globals_used
 from losslab.checking.suite import Task
 
 DIGITS = 30
@@ -21,6 +22,11 @@ def evaluate(task: Task, answer: Any) -> list[Outcome]:
         else sp.Symbol(name, real=True)
         for name, value in task.inputs[0].items()
     }
+    # SymPy tells symbols apart by their assumptions, so an answer that differentiates one of the
+    # notebook's expressions must be handed that expression's own symbols.
+    for used in globals_used(answer).values():
+        if isinstance(used, sp.Expr):
+            symbols |= {str(each): each for each in used.free_symbols if str(each) in symbols}
     builds = callable(answer) and not isinstance(answer, sp.Basic)
     built = answer(*symbols.values()) if builds else answer
     if not isinstance(built, sp.Expr | int | float):

@@ -44,7 +44,7 @@ def traits(arguments: Arguments) -> dict[str, bool]:
             found["some label is 1"] = label.max() == 1
         found["the labels are an integer array"] = label.dtype.kind == "i"
     if isinstance(entries := _first(arguments, "y", "z"), np.ndarray):
-        found["the input has more than one axis"] = entries.ndim > 1
+        found["the input is a table, with more than one axis"] = entries.ndim > 1
     if layers := _first(arguments, "weights", "thetas"):
         found["the network has a hidden layer"] = len(layers) > 1
         found["the network has more than one hidden layer"] = len(layers) > 2

@@ -123,16 +123,16 @@ def loss_curves(loss: Callable[[Any, int], Any]) -> Figure:
 
 
 @explorable(
-    "Above: 24 tumours and a sigmoid that crosses one half at the boundary. Below: a bar for each "
+    "Above: 40 tumours and a sigmoid that crosses one half at the boundary. Below: a bar for each "
     "tumour's loss. The few on the wrong side of the boundary have by far the tallest bars.",
     boundary=Slider("boundary", steps_between(-1.5, 2, 0.1), -0.5),
-    steepness=Slider("steepness", steps_between(0, 12, 0.5), 2.0),
+    steepness=Slider("steepness", steps_between(0, 20, 1), 2.0),
 )
 def move_the_boundary(boundary: float, steepness: float) -> Figure:
     figure, (top, bottom) = panels(rows=2, width=7.4, height=4.2, sharex=True)
     tumours = data.tumours()
-    x, y = tumours.X[:24, 0], tumours.y[:24]
-    grid = np.linspace(-2, 2.5, 200)
+    x, y = tumours.X[:40, 0], tumours.y[:40]
+    grid = np.linspace(-2.2, 2.5, 200)
     losses = given.surprise(expit(steepness * (x - boundary)), y)
     top.plot(grid, expit(steepness * (grid - boundary)), color=INK, lw=1.5)
     _labelled_points(top, x, y)

@@ -39,7 +39,7 @@ def _wines(axes: Axes) -> None:
 
 
 @picture(
-    "Left: wines of three cultivars form three clusters by alcohol and flavanoids. Right: five "
+    "Left: wines of three kinds of grape form three clusters by alcohol and flavanoids. Right: five "
     "labels, and their one-hot table with a single 1 in each row."
 )
 def three_classes() -> Figure:
@@ -65,7 +65,9 @@ def sigmoids_or_softmax() -> Figure:
     z = np.array([2.0, 1.0, -1.0])
     charts = (("Logits", z), ("Three sigmoids", special.expit(z)), ("Softmax", special.softmax(z)))
     for axes, (name, values) in zip(row, charts, strict=True):
-        axes.bar_label(axes.bar(CLASSES, values, color=COLOURS), fmt="%.2f")
+        axes.bar_label(
+            axes.bar(CLASSES, values, color=COLOURS), fmt="%.3g" if values is z else "%.3f"
+        )
         if values is z:
             axes.set(title=name, ylabel="$z_k$", ylim=(-1.5, 2.4))
         else:
@@ -106,12 +108,15 @@ def simplex(z_1: float, z_2: float, z_3: float) -> Figure:
     "that blend where they meet, with the wines drawn on top."
 )
 def regions(predict: Callable[[Array], Array]) -> Figure:
-    figure, axes = panels(width=6, height=3.7)
+    figure, axes = panels(width=7, height=3.7)
     a, b = np.meshgrid(np.linspace(-2.8, 2.6, 90), np.linspace(-2, 2.8, 90))
     y_hat = np.asarray(predict(np.column_stack([a.ravel(), b.ravel()])), dtype=float)
     tints = np.array([[0.72, 0.85, 0.95], [0.99, 0.9, 0.7], [0.72, 0.92, 0.84]])
     shades = np.clip(y_hat @ tints, 0, 1).reshape(*a.shape, 3)
     axes.imshow(shades, extent=(-2.8, 2.6, -2, 2.8), origin="lower", aspect="auto")
+    for k in range(3):
+        lead = y_hat[:, k] - np.delete(y_hat, k, axis=1).max(axis=1)
+        axes.contour(a, b, lead.reshape(a.shape), [0], colors=INK, linewidths=0.8)
     _wines(axes)
-    axes.legend(loc="upper left", handletextpad=0)
+    figure.legend(loc="outside right center", handletextpad=0)
     return figure

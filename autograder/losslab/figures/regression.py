@@ -134,5 +134,5 @@ def held_out(predictions: Mapping[str, Array], truth: Array) -> Figure:
         axes.axline((0, 0), slope=1, color=GREY, lw=1)
         miss = np.linalg.norm(predicted.ravel() - truth, 1) / len(truth)
         axes.set(xlabel="true progression", title=f"{name}: off by {miss:.0f} on average")
-    row[0].set_ylabel("predicted")
+    row[0].set(ylabel="predicted", ylim=(-50, 520))
     return figure

@@ -104,7 +104,7 @@ def priors(gaussian: Callable[[Any], Any], laplace: Callable[[Any], Any]) -> Fig
 @explorable(
     "Bars for the 30 weights of the tumour model under each penalty. Under L2 all are small and none is "
     "zero. Under L1 most are exactly zero and a few stay large.",
-    lam=Slider("λ", [0.3, 1, 3, 10, 30, 100, 200, 300, 400], 30),
+    lam=Slider("λ", [3, 10, 30, 100, 200, 300, 400], 10),
 )
 def shrink_or_vanish(lam: float) -> Figure:
     figure, column = panels(rows=2, width=7.6, height=4, sharex=True, sharey=True)
@@ -116,6 +116,7 @@ def shrink_or_vanish(lam: float) -> Figure:
         axes.scatter(places[zero], weights[zero], 12, GREY, marker="x", linewidths=1)
         title = rf"{'L1' if l1 else 'L2'} at $\lambda = {lam}$: {zero.sum()} of 30 weights are exactly 0"
         axes.set(ylabel=r"$\theta_j$", title=title)
+        axes.set_ylim(min(-1.2, 1.1 * weights.min()), max(2.6, 1.1 * weights.max()))
     column[1].set_xlabel("measurement $j$")
     return figure
 

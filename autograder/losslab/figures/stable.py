@@ -30,7 +30,8 @@ def where_it_breaks(bits: int) -> Figure:
     figure, axes = panels(width=7, height=3.2)
     z = np.linspace(0, 42, 2000)
     with np.errstate(divide="ignore"):
-        computed = -np.log(1 - special.expit(z).astype(f"float{bits}"))
+        narrow = z.astype(f"float{bits}")
+        computed = -np.log(1 - np.reciprocal(np.add(1, np.exp(-narrow))))
     edge = z[np.isinf(computed)][0]
     axes.plot(z, -special.log_expit(-z), "--", color=GREY, label="true loss")
     axes.plot(z, computed, color=RED, label=f"textbook formula, in {bits} bits")

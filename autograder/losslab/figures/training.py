@@ -53,7 +53,11 @@ def descent(alpha: float) -> Figure:
     left.set(xlabel="bias", ylabel="weight", xlim=(-6, 5), ylim=(-2, 8), title="The path")
     costs = [cost(list(theta)) for theta in path]
     right.plot(costs, "o-", color=RED, ms=3, lw=1)
-    right.set(xlabel="step", ylabel="cost", title=f"Cost after 25 steps: {costs[-1]:.3f}")
+    right.set(
+        xlabel="step",
+        ylabel="cost",
+        title=f"Last 6 steps: {min(costs[-6:]):.3f} to {max(costs[-6:]):.3f}",
+    )
     right.set_ylim(bottom=0)
     return figure
 
@@ -200,7 +204,7 @@ def weight_histograms(**first_layers: Array) -> Figure:
         axes.hist(np.ravel(W), np.linspace(-3, 3, 61) + 0.05, color=colour, log=True)
         axes.set(
             xlabel="weight",
-            title=f"{name}: {np.mean(np.abs(W) < 0.005):.0%} are within 0.005 of zero",
+            title=f"{name}: {np.mean(W == 0):.0%} are exactly 0",
         )
     row[0].set_ylabel("number of weights")
     return figure

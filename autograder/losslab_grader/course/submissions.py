@@ -12,6 +12,7 @@ from losslab_grader.course.ledger import Ledger
 from losslab_grader.files import write_whole
 from losslab_grader.lms.receipts import Receipt, read_receipt
 from losslab_grader.marking.assignment import NBGRADER_FILES, Assignment
+from losslab_grader.marking.choosing import NO_FILE
 from losslab_grader.marking.record import Record
 from losslab_grader.pages.feedback import feedback_page
 from losslab_grader.results import Graded, Result
@@ -32,8 +33,13 @@ class Submission:
 
     def enter(self, ledger: Ledger, record: Record) -> Graded:
         receipt = read_receipt(self.folder("submitted")) or Receipt("", "", "")
-        if record.problem and receipt.problem:
-            record = replace(record, problem=receipt.problem)
+        # A file that the intake refused never reached the grader, which cannot say why.
+        if (
+            record.problem
+            and receipt.problem
+            and (record.problem == NO_FILE or "refused" in receipt.problem)
+        ):
+            record = replace(record, problem=receipt.problem.rstrip("."))
         try:
             timestamp = self._timestamp()
         except (ValueError, OverflowError):

@@ -9,6 +9,7 @@ from losslab_grader.marking.notebook_file import Unreadable, read_cells
 from losslab_grader.marking.rebuilding import Rebuilt, rebuild
 
 MOST_FILES = 200
+NO_FILE = "no file was handed in"
 _CLUTTER = ("__MACOSX", "__pycache__", "losslab", "feedback")
 
 
@@ -59,7 +60,7 @@ def choose_notebook(
         raise NothingToGrade(f"{names} hold different work; remove all but one and grade again")
     # An untouched copy beside a damaged one is no evidence that no work was done.
     if not candidates or (damaged and not worked):
-        raise NothingToGrade("; ".join((damaged or strangers)[:3]) or "no file was handed in")
+        raise NothingToGrade("; ".join((damaged or strangers)[:3]) or NO_FILE)
 
     path = next(iter(worked.values() or candidates))
     notes = [f"not graded: {each}" for each in damaged[:3]]

@@ -77,6 +77,11 @@ def _altered(nodes: Sequence[ast.AST]) -> set[str]:
     """Variables that are changed in place: `x += 1`, `x[0] = 1`, `x.append(1)`."""
     targets: list[ast.expr] = [node.target for node in nodes if isinstance(node, ast.AugAssign)]
     for node in nodes:
-        if isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.ctx, ast.Store) or isinstance(node, ast.Attribute) and node.attr in ("append", "extend", "update", "add"):
+        if (
+            isinstance(node, ast.Subscript | ast.Attribute)
+            and isinstance(node.ctx, ast.Store)
+            or isinstance(node, ast.Attribute)
+            and node.attr in ("append", "extend", "update", "add")
+        ):
             targets.append(node.value)
     return {target.id for target in targets if isinstance(target, ast.Name)}

@@ -10,7 +10,16 @@ from typing import Any
 import losslab
 from losslab import derivation, figures
 
-_LECTURE_FIGURES = ["logistic", "regularised", "regression", "multiclass", "propagation", "network", "stable", "training"]
+_LECTURE_FIGURES = [
+    "logistic",
+    "regularised",
+    "regression",
+    "multiclass",
+    "propagation",
+    "network",
+    "stable",
+    "training",
+]
 
 
 def parse_cell(source: str, filename: str) -> tuple[ast.Module, str]:

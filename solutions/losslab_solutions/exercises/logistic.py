@@ -17,7 +17,7 @@ def sigmoid(z: Array) -> Array:
 
 
 def bce_loss(y_hat: Array, y: Array) -> Array:
-    """y_hat: probabilities; y: labels 0 or 1, of the same shape. Returns one loss for each."""
+    """y_hat: probabilities, of any shape; y: labels 0 or 1, the same. Returns that shape."""
     return -(y * np.log(y_hat) + (1 - y) * np.log(1 - y_hat))
 
 

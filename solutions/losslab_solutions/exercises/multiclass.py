@@ -91,8 +91,8 @@ slope.slip(
 EXERCISES = [
     Exercise(
         one_hot,
-        task=r"""Turn $m$ class numbers into an $(m, K)$ table. Some classes may be absent from the
-batch.
+        task=r"""Turn $m$ class numbers into an $(m, K)$ table. Some classes may not occur among
+these $m$.
 
 $$Y_{ik} = \begin{cases} 1 & \text{if example } i \text{ is of class } k\\
 0 & \text{otherwise}\end{cases}$$""",

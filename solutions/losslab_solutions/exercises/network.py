@@ -169,6 +169,18 @@ at_zero.slip(
     lambda K, m, lam: K * sp.log(2) + lam / (2 * m),
 )
 at_zero.slip(
+    "data-term-missing",
+    "The penalty is 0, but the data term is not. What does a sigmoid give at 0?",
+    lambda K, m, lam: 0,
+)
+at_zero.slip(
+    "rounded-log",
+    "The idea is right, but the logarithm is rounded. Keep it exact, with `sp.log`.",
+    lambda K, m, lam: K * 0.693,
+    lambda K, m, lam: K * 0.69,
+    lambda K, m, lam: K * 0.6931,
+)
+at_zero.slip(
     "log-missing",
     "Every output is 1/2, but the loss is not the error: it takes a logarithm.",
     lambda K, m, lam: K / 2,
@@ -283,7 +295,7 @@ $$J = \frac{1}{m}\sum_{i=1}^{m} \text{loss}^{(i)}
     Exercise(
         network_cost,
         task=r"""Return the whole cost in $W, b$ form, where $\hat Y$ is the network's output for
-`X`. `forward(X, weights, biases)` is given, and you may call your own functions.
+`X` and the loss is binary cross-entropy, as in section 2. `forward(X, weights, biases)` is given, and you may call your own functions.
 
 $$J = \frac{1}{m}\sum_{i=1}^{m}\sum_{k=1}^{K} \text{loss}\big(\hat y_k^{(i)}, y_k^{(i)}\big)
 + \frac{\lambda}{2m}\sum_{l=1}^{L}\sum_{i}\sum_{j}\big(W_{ij}^{(l)}\big)^2$$""",

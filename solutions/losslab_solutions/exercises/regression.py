@@ -14,12 +14,12 @@ from losslab_solutions.mistakes.step import Step
 
 
 def squared_loss(y_hat: Array, y: Array) -> Array:
-    """y_hat, y: arrays of one shape. Returns one loss for each entry."""
+    """y_hat, y: the same shape, which may be any: a vector, a table. Returns that shape."""
     return (y_hat - y) ** 2 / 2
 
 
 def absolute_loss(y_hat: Array, y: Array) -> Array:
-    """y_hat, y: arrays of one shape. Returns one loss for each entry."""
+    """y_hat, y: the same shape, which may be any: a vector, a table. Returns that shape."""
     losses: Array = np.abs(y_hat - y)
     return losses
 
@@ -30,7 +30,7 @@ def huber_line(e: sp.Expr, delta: sp.Expr) -> sp.Expr:
 
 
 def huber_loss(y_hat: Array, y: Array, delta: float) -> Array:
-    """y_hat, y: arrays of one shape; delta: a positive number. Returns one loss for each entry."""
+    """y_hat, y: the same shape, which may be any; delta: a number. Returns that shape."""
     size = np.abs(y_hat - y)
     return np.where(size <= delta, size**2 / 2, delta * (size - delta / 2))
 
@@ -125,9 +125,10 @@ def _batches(d: Draw, K: int, huber: bool) -> Inputs:
 def _cost_parts(huber: bool = False) -> list[Part]:
     column = (np.array([[5.0], [-1.0], [0.0]]), np.array([[1.0], [0.0], [3.0]]), *[2.0] * huber)
     far = (np.array([[5.0], [-4.0], [3.0]]), np.zeros((3, 1)), *[2.0] * huber)
+    near = (np.array([[1.0], [-0.5], [1.5]]), np.zeros((3, 1)), *[2.0] * huber)
     table = (np.array([[5.0, 1], [-1, 2], [0, 0]]), np.array([[1.0, 0], [0, 2], [3, 0]]))
     return [
-        Part("one output", 0.5, lambda d: _batches(d, 1, huber), by_hand=[column, far]),
+        Part("one output", 0.5, lambda d: _batches(d, 1, huber), by_hand=[column, far, near]),
         Part("K outputs", 0.5, lambda d: _batches(d, 2, huber), [(*table, *[2.0] * huber)]),
     ]
 

@@ -148,10 +148,10 @@ $$J(\theta) = \frac{1}{m}\sum_{i=1}^{m} L\big(\sigma(\theta^\top x^{(i)}),\, y^{
         shrink_factor,
         task=r"""One step of gradient descent with learning rate $\alpha$ changes a weight
 $\theta_j$, $j \ge 1$. Collect the terms in $\theta_j$ so that the step reads as below, and return
-the factor $c$.
+the factor $r$.
 
 $$\theta_j \leftarrow \theta_j - \alpha\,\frac{\partial J}{\partial\theta_j}
-= c\,\theta_j - \alpha \cdot (\text{the data term's gradient})$$""",
+= r\,\theta_j - \alpha \cdot (\text{the data term's gradient})$$""",
         hints=[
             r"Differentiate the penalty with respect to one weight. Only one term of the sum "
             "holds it.",

@@ -18,7 +18,7 @@ def logit_loss(z: sp.Expr, y: sp.Expr) -> sp.Expr:
 
 
 def bce_from_logits(z: Array, y: Array) -> Array:
-    """z: logits; y: labels 0 or 1, of the same shape. Returns one loss for each."""
+    """z: logits, of any shape; y: labels 0 or 1, the same. Returns that shape."""
     softplus: Array = np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
     return softplus - y * z
 
@@ -116,11 +116,11 @@ $$L = -\big[\,y\log\sigma(z) + (1 - y)\log\big(1 - \sigma(z)\big)\big]$$""",
     Exercise(
         bce_from_logits,
         task=r"""Return the loss of each logit without forming the probability. It must be right for
-logits up to $\pm 1000$.
+logits up to $\pm 1000$. The softplus is not given: that part is yours to write.
 
 $$L(z, y) = y\,\operatorname{softplus}(-z) + (1 - y)\,\operatorname{softplus}(z)$$""",
         hints=[
-            r"Your answer to `logit_loss` is a shorter form of this, but $e^{1000}$ overflows. The "
+            r"Your answer to `logit_loss` is equal to this, but $e^{1000}$ overflows. The "
             "softplus has a form whose exponent is never positive.",
             "`np.maximum(a, b)` compares entry by entry, and `np.log1p(x)` is $\\log(1 + x)$.",
         ],

@@ -163,7 +163,7 @@ $\Delta^{(l)}$ are the examples' deltas, and $\odot$ multiplies entry by entry. 
 $$\begin{aligned}
 \Delta^{(L)} &= A^{(L)} - Y, &
 \Delta^{(l-1)} &= \big(\Delta^{(l)} W^{(l)\top}\big) \odot A^{(l-1)} \odot \big(1 - A^{(l-1)}\big),\\
-\frac{\partial J}{\partial b^{(l)}} &= \frac{1}{m}\sum_{i=1}^{m}\Delta^{(l)}_{i,\,:}\,, &
+\frac{\partial J}{\partial b^{(l)}} &= \frac{1}{m}\sum_{i=1}^{m}\big(\text{row } i \text{ of } \Delta^{(l)}\big), &
 \frac{\partial J}{\partial W^{(l)}} &= \frac{1}{m}A^{(l-1)\top}\Delta^{(l)}
 + \frac{\lambda}{m}W^{(l)}
 \end{aligned}$$""",

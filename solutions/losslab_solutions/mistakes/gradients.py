@@ -82,6 +82,12 @@ difference.slip(
     lambda f, theta, step: f(theta) - f(theta - step),
 )
 difference.slip(
+    "no-difference",
+    "Every slope is 0. Either `f` sees the same vector twice, since `up = theta` makes no copy "
+    "and the two nudges cancel, or the slopes are never stored.",
+    lambda f, theta, step: 0.0,
+)
+difference.slip(
     "difference-reversed",
     "The sign is reversed. A slope is the value ahead minus the value behind.",
     lambda f, theta, step: f(theta - step) - f(theta + step),
@@ -168,7 +174,7 @@ hidden_slope.slip(
 )
 hidden_slope.slip(
     "hidden-slope-missing",
-    "Going back through a hidden layer, the error is not multiplied by the sigmoid's slope.",
+    "Going back through a hidden layer, the delta is not multiplied by the sigmoid's slope.",
     np.ones_like,
 )
 hidden_slope.slip(
@@ -186,12 +192,12 @@ hidden_slope.slip(
 backward = Step(lambda delta, W, gradient: delta @ W.T)
 backward.slip(
     "propagated-through-gradient",
-    "The error goes back through the weights' gradient. It should go through the weights themselves.",
+    "The delta goes back through the weights' gradient. It should go through the weights themselves.",
     lambda delta, W, gradient: delta @ gradient.T,
 )
 backward.slip(
     "transpose-missing",
-    "The error goes back through W, which runs only for square layers. Going backwards takes "
+    "The delta goes back through W, which runs only for square layers. Going backwards takes "
     "its transpose.",
     lambda delta, W, gradient: delta @ W,
 )

@@ -41,7 +41,8 @@ average.slip(
 )
 average.slip(
     "divided-by-m-twice",
-    "You divide by m twice. A mean has already divided by m.",
+    "You divide by m twice. A mean has already divided by m and, on a table, by the number of "
+    "columns as well.",
     lambda losses, m: losses.sum() / m**2,
     lambda losses, m: losses.mean() / m,
 )

@@ -93,6 +93,12 @@ per_cell.slip(
     lambda loss, Y_hat, Y: loss(np.linalg.norm(Y_hat - Y, axis=1), np.zeros(len(Y))),
 )
 per_cell.slip(
+    "matrix-norm",
+    "Only the worst output is scored. For a matrix, `norm(E, 1)` is its largest column sum, and "
+    "the cost adds every entry.",
+    lambda loss, Y_hat, Y: loss(Y_hat, Y).sum(axis=0).max(keepdims=True),
+)
+per_cell.slip(
     "one-output-only",
     "Only the first of the K outputs is scored.",
     lambda loss, Y_hat, Y: loss(Y_hat[:, :1], Y[:, :1]),

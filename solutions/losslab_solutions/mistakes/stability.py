@@ -8,6 +8,10 @@ from losslab_solutions.mistakes.activations import row_total, sigmoid
 from losslab_solutions.mistakes.step import Step
 
 EPSILONS = (1e-7, 1e-8, 1e-9, 1e-10, 1e-12, 1e-15)
+OVERFLOW = (
+    "The algebra is right, but `exp` of a large logit overflows before the log can undo it. "
+    "Can you keep the argument of `exp` at or below 0?"
+)
 CLIPPED = (
     "Moderate logits are right, but a confidently wrong one gets too small a loss. Clipping, or "
     "an epsilon in the log, caps a loss that should keep growing with the logit."
@@ -25,8 +29,7 @@ def _tail(z: Any) -> Any:
 softplus = Step(lambda z: np.logaddexp(0, z))
 softplus.slip(
     "softplus-overflow",
-    "The algebra is right, but `exp` of a large logit overflows before the log can undo it. "
-    "Can you keep the argument of `exp` at or below 0?",
+    OVERFLOW,
     lambda z: np.log1p(np.exp(z)),
     lambda z: z + np.log1p(np.exp(-z)),
 )
@@ -73,6 +76,12 @@ logit_loss.slip(
     lambda z, y: _textbook(sigmoid.right(z), y),
     lambda z, y: -np.log(np.where(y == 1, sigmoid.right(z), 1 - sigmoid.right(z))),
     lambda z, y: -y * np.log(sigmoid.right(z)) - (1 - y) * np.log(sigmoid.right(-z)),
+)
+# This form overflows just where taking the log of sigmoid(-z) does, so a card names both.
+logit_loss.slip(
+    "softplus-overflow",
+    OVERFLOW,
+    lambda z, y: y * np.log1p(np.exp(-z)) + (1 - y) * np.log1p(np.exp(z)),
 )
 logit_loss.slip(
     "clipped",

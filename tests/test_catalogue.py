@@ -1,0 +1,61 @@
+"""Every catalogued mistake, and every written answer, on the visible and the hidden cases."""
+
+import os
+import random
+
+import pytest
+from written_answers import define, load
+
+import losslab
+from losslab.checking.running import LocalAnswers
+from losslab.checking.suite import visible_suite
+from losslab_solutions.catalogue import slips_of
+from losslab_solutions.hidden import reference_oracle, settle
+from losslab_solutions.mistakes.step import with_slips
+from losslab_solutions.syllabus import EXERCISES
+
+SEEDS = range(1, 1 + int(os.environ.get("LOSSLAB_SEEDS", 3)))
+
+
+def verdicts(name, answer):
+    visible = losslab.assess(name, answer)
+    answers = LocalAnswers(name, answer, lambda _: reference_oracle)
+    return [visible, *(settle(visible, answers, seed) for seed in SEEDS)]
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_reference_and_its_model_pass(name):
+    for answer in (EXERCISES[name].reference, EXERCISES[name].model):
+        assert all(v.passed and v.score == v.max_score for v in verdicts(name, answer))
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_each_mistake_is_named_as_itself(name):
+    assert len({slip.id for slip in slips_of(name)}) >= 5
+    for slip in slips_of(name):
+        for verdict in verdicts(name, with_slips(EXERCISES[name].model, [slip])):
+            assert verdict.score < verdict.max_score
+            assert (slip.id,) in verdict.readings, (slip.id, verdict.message)
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_two_slips_at_once_are_both_named_or_neither_is(name):
+    pairs = sorted({ids for ids, _ in visible_suite(name).known if len(ids) == 2})
+    for ids in random.Random(0).sample(pairs, min(10, len(pairs))):
+        slips = [next(slip for slip in slips_of(name) if slip.id == each) for each in ids]
+        verdict = losslab.assess(name, with_slips(EXERCISES[name].model, slips))
+        named_pairs = [reading for reading in verdict.readings if reading in pairs]
+        assert not named_pairs or ids in named_pairs, (ids, verdict.message)
+
+
+@pytest.mark.parametrize("answer", load("right"), ids=lambda each: each["exercise"])
+def test_every_correct_style_earns_full_marks(answer):
+    for verdict in verdicts(answer["exercise"], define(answer["exercise"], answer["code"])):
+        assert verdict.passed, (answer["note"], verdict.message)
+
+
+@pytest.mark.parametrize("answer", load("wrong"), ids=lambda each: each["exercise"])
+def test_written_wrong_answers_are_named(answer):
+    for verdict in verdicts(answer["exercise"], define(answer["exercise"], answer["code"]))[:4]:
+        assert verdict.score < verdict.max_score
+        assert (verdict.mistake or "") == answer["mistake"], answer["note"]

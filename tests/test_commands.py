@@ -1,0 +1,101 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from submitting import LECTURE, WRONG_SIGMOID, as_bytes, losslab, solved
+
+from losslab_grader.course.creation import init_course
+from losslab_grader.locations import CHECKOUT
+
+
+def test_start_again_keeps_work_and_check_shows_progress(tmp_path):
+    losslab("start", tmp_path, "--no-launch")
+    mine = tmp_path / f"{LECTURE}.ipynb"
+    mine.write_bytes(work := as_bytes(solved(sigmoid=WRONG_SIGMOID)))
+    (tmp_path / "08_training.ipynb").unlink()
+    assert "Copied 1 files" in losslab("start", tmp_path, "--worked", "--no-launch").stdout
+    assert mine.read_bytes() == work
+
+    done = losslab("check", mine, tmp_path)
+    assert done.returncode == 1
+    assert "Your sigmoid is mirrored" in done.stdout
+    assert (
+        f"In all, 6 of 38 pass, 15 of 80 points. Next: sigmoid, in {LECTURE}.ipynb." in done.stdout
+    )
+
+
+def test_init_again_changes_nothing(course):
+    (course / "nbgrader_config.py").write_text("# mine")
+    source = course / "source" / LECTURE / f"{LECTURE}.ipynb"
+    source.write_text(source.read_text().replace("Four words", "Five words"))
+    before = {path: path.read_bytes() for path in course.rglob("*") if path.is_file()}
+    init_course(course)
+    before.pop(course / "gradebook.db")  # nbgrader notes the course's id whenever it is opened
+    assert {path: path.read_bytes() for path in before} == before
+    assert (
+        len(list(course.glob("handouts/*.zip"))) == len(list(course.glob("release/*/*.ipynb"))) == 8
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["check", "missing.ipynb"], "There is no file or folder called missing.ipynb."),
+        (["check", "notes.txt"], "notes.txt is not a notebook."),
+        (["start", "notes.txt"], "is a file"),
+        (["grade", "."], "is not a losslab course"),
+        (["grade", "course", "notes.txt"], "notes.txt"),
+        (["gradescope", "course", "99"], "does not name one of"),
+        (["demo", "course"], "is not empty"),
+    ],
+)
+def test_bad_input_gets_one_sentence(course, arguments, words):
+    (course.parent / "notes.txt").write_text("hello")
+    done = losslab(*arguments, cwd=course.parent)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr
+    assert words in done.stderr
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_installed_outside_the_checkout(tmp_path, route):
+    project, site = tmp_path / "project", tmp_path / "site"
+    for name in ("autograder", "solutions", "lectures"):
+        shutil.copytree(CHECKOUT / name, project / name)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(CHECKOUT / name, project)
+    if route == "wheel":
+        subprocess.run(
+            [sys.executable, "-m", "build", "--wheel", "--no-isolation", project], check=True
+        )
+        [wanted] = project.glob("dist/*.whl")
+    else:
+        git = [
+            "git",
+            "-C",
+            project,
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.invalid",
+        ]
+        for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "All"]):
+            subprocess.run([*git, *command], check=True)
+        wanted = f"git+{project.as_uri()}"
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--quiet"]
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", *offline, "--target", site, wanted], check=True
+    )
+    shutil.rmtree(project)
+
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
+    where = "from losslab_grader.locations import LECTURES_FOLDER as f; print(f)"
+    assert str(site) in subprocess.check_output([sys.executable, "-c", where], text=True, **options)
+    for arguments in (
+        ["start", "--worked", "--no-launch"],
+        ["check", f"my-lectures/{LECTURE}.ipynb"],
+        ["init", "course"],
+    ):
+        done = losslab(*arguments, **options)
+        assert done.returncode == 0, done.stdout + done.stderr

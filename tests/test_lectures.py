@@ -1,0 +1,164 @@
+"""The committed notebooks: that they run, and that they have not drifted from their sources."""
+
+import ast
+import importlib
+import inspect
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+from nbgrader.utils import determine_grade, is_grade
+
+import losslab
+from losslab.checking.suite import VISIBLE, visible_suite
+from losslab_grader.build import execution, notebooks, reference_pages
+from losslab_grader.build.project import all_sections
+from losslab_grader.locations import CHECKOUT, LECTURES_FOLDER
+from losslab_solutions.syllabus import EXERCISES, LECTURES
+from losslab_solutions.visible import make_visible_suite
+
+REBUILD = "run `losslab build`"
+
+
+def committed(lecture):
+    return nbformat.read(LECTURES_FOLDER / f"{lecture}.ipynb", 4)
+
+
+def outputs(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+
+
+def texts(notebook):
+    return [output.get("text") or output.data.get("text/plain") for output in outputs(notebook)]
+
+
+@pytest.mark.parametrize("lecture", LECTURES)
+def test_untouched_lecture_runs_clean_and_matches_what_is_committed(lecture):
+    notebook = execution.run_all(notebooks.student_notebook(lecture))
+    assert [output for output in outputs(notebook) if output.get("name") == "stderr"] == []
+    assert {determine_grade(cell)[0] for cell in notebook.cells if is_grade(cell)} == {0}
+    assert any(execution.WIDGET in output.get("data", {}) for output in outputs(notebook))
+    assert any("waiting for" in text for text in texts(notebook))
+
+    fresh, stored = execution.for_reading(notebook), committed(lecture)
+    assert [(c.id, c.source, c.metadata) for c in fresh.cells] == [
+        (c.id, c.source, c.metadata) for c in stored.cells
+    ], REBUILD
+    assert texts(fresh) == texts(stored), REBUILD
+
+
+@pytest.mark.parametrize("lecture", LECTURES)
+def test_committed_lecture_is_complete(lecture):
+    notebook, path = committed(lecture), LECTURES_FOLDER / f"{lecture}.ipynb"
+    nbformat.validate(notebook)
+    pictures = [output for output in outputs(notebook) if "image/png" in output.get("data", {})]
+    assert len(pictures) >= 4  # three figures and an explorable
+    assert all(len(picture.metadata["image/png"]["alt"]) > 40 for picture in pictures)
+    assert path.stat().st_size < 1_000_000
+    assert "widget" not in path.read_text()
+
+    statuses = {
+        output.metadata.losslab.status
+        for cell in notebook.cells
+        if ".qed()" in cell.source
+        for output in cell.get("outputs", [])
+        if "losslab" in output.get("metadata", {})
+    }
+    assert statuses == {"proved"}
+    prose = "\n".join(cell.source for cell in notebook.cells)
+    assert re.search(r"\*\*(Repair|Finish) it", prose) and "**Predict.**" in prose
+
+
+def test_lectures_pass_ruff():
+    paths = map(str, LECTURES_FOLDER.glob("*.ipynb"))
+    # Imports sit where they are first used, l is the layer, and given functions are for the student.
+    rules = ["--select", "E,F,W", "--ignore", "E402,E703,E741,F401", "--line-length", "104"]
+    done = subprocess.run(
+        [sys.executable, "-m", "ruff", "check", "--isolated", *rules, *paths],
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def same_numbers(made, stored):
+    if isinstance(made, dict):
+        return made.keys() == stored.keys() and all(same_numbers(made[k], stored[k]) for k in made)
+    if isinstance(made, list):
+        return len(made) == len(stored) and all(map(same_numbers, made, stored))
+    if isinstance(made, float):
+        return made == stored or bool(np.isclose(made, stored, 1e-7, 1e-5, equal_nan=True))
+    return made == stored
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_visible_cases_match_their_definitions(name):
+    made = json.loads(json.dumps(make_visible_suite(EXERCISES[name], all_sections()).to_json()))
+    assert same_numbers(made, json.loads((VISIBLE / f"{name}.json").read_text())), REBUILD
+
+
+def test_generated_pages_are_current():
+    sheet = reference_pages.formula_sheet({lecture: committed(lecture) for lecture in LECTURES})
+    assert sheet == (LECTURES_FOLDER / "formula_sheet.md").read_text(), REBUILD
+    listed = reference_pages.exercise_list({name: visible_suite(name) for name in EXERCISES})
+    assert listed == (CHECKOUT / "docs" / "exercises.md").read_text(), REBUILD
+    assert {path.stem for path in VISIBLE.iterdir()} == set(EXERCISES)
+
+
+def test_nothing_a_student_gets_holds_an_answer_or_a_hidden_test(fresh_course):
+    package = Path(losslab.__file__).parent
+    paths = [*package.rglob("*.py"), *package.rglob("*.json"), *LECTURES_FOLDER.glob("*.ipynb")]
+    paths += fresh_course.glob("release/*/*.ipynb")
+    everything = re.sub(r"\s", "", "".join(path.read_text() for path in paths))
+    secret = str(json.loads((fresh_course / "losslab_secret.json").read_text())["seed"])
+    assert not [
+        word
+        for word in ("HIDDENTESTS", "losslab_solutions", "BEGINSOLUTION", secret)
+        if word in everything
+    ]
+    for exercise in EXERCISES.values():
+        body = ast.parse(inspect.getsource(exercise.reference)).body[0].body[1:]
+        values = [
+            re.sub(r"\s", "", ast.unparse(line.value)) for line in body if hasattr(line, "value")
+        ]
+        if not exercise.symbolic:
+            assert max(values, key=len).removeprefix("float") not in everything or len(body) > 2, (
+                exercise.name
+            )
+
+
+@pytest.mark.parametrize(
+    "module",
+    [
+        "logistic",
+        "regularised",
+        "regression",
+        "multiclass",
+        "propagation",
+        "network",
+        "stable",
+        "training",
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_every_slider_changes_its_figure_at_both_ends(module, monkeypatch):
+    from losslab.figures import canvas
+
+    figures = importlib.import_module(f"losslab.figures.{module}")
+    shown = []
+    monkeypatch.setattr(canvas, "_show_sliders", lambda *_: None)
+    monkeypatch.setattr(
+        canvas.DisplayHandle, "display", lambda _, content, **__: shown.append(content["image/png"])
+    )
+    for show in [each for each in vars(figures).values() if inspect.isfunction(each)]:
+        for name, slider in inspect.getclosurevars(show).nonlocals.get("sliders", {}).items():
+            assert slider.start in slider.values
+            show(**{name: slider.values[0]})
+            show(**{name: slider.values[-1]})
+            assert shown[-1] != shown[-2]
+    assert shown

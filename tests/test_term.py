@@ -1,0 +1,138 @@
+"""An instructor's week: handouts out, a download in, a gradebook back."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+import pytest
+from lms_samples import SAMPLES
+from submitting import (
+    FULL,
+    LECTURE,
+    WRONG_SIGMOID,
+    as_bytes,
+    cell,
+    grades,
+    losslab,
+    put,
+    scores,
+    solved,
+    with_cell,
+)
+
+from losslab_grader.commands import teaching
+
+pytestmark = pytest.mark.usefixtures("launcher")
+
+RUN_ALL = """
+import json, sys
+from IPython.core.interactiveshell import InteractiveShell
+sys.path.insert(0, "")
+shell = InteractiveShell.instance()
+for cell in json.load(open(sys.argv[1]))["cells"]:
+    if cell["cell_type"] == "code":
+        shell.run_cell("".join(cell["source"])).raise_error()
+"""
+
+
+@pytest.fixture
+def without_losslab(tmp_path):
+    """An environment with every library that we have, except losslab and nbgrader."""
+    site = tmp_path / "site-packages"
+    site.mkdir()
+    for path in Path(sysconfig.get_path("purelib")).iterdir():
+        if not any(word in path.name for word in ("losslab", "nbgrader", ".pth")):
+            (site / path.name).symlink_to(path)
+    return os.environ | {"PYTHONPATH": str(site)}
+
+
+def test_a_handout_is_solved_with_nothing_installed(course, tmp_path, without_losslab, marked):
+    with zipfile.ZipFile(course / "handouts" / f"{LECTURE}.zip") as handout:
+        handout.extractall(tmp_path)
+    path = tmp_path / LECTURE / f"{LECTURE}.ipynb"
+    notebook = json.loads(path.read_text())
+    for name in FULL:
+        cell(notebook, name)["source"] = cell(solved(), name)["source"]
+    path.write_text(json.dumps(notebook))
+
+    def run_in(folder):
+        command = [sys.executable, "-S", "-c", RUN_ALL, path]
+        return subprocess.run(
+            command, cwd=folder, env=without_losslab, capture_output=True, text=True
+        )
+
+    done = run_in(path.parent)
+    assert (done.returncode, done.stdout.count(": passed")) == (0, 4), done.stderr
+    assert "right on 90%" in done.stdout
+    assert f"needs the losslab folder from {LECTURE}.zip" in run_in(course).stderr
+    record = marked(notebook)
+    assert (scores(record), record.notes) == (FULL, [])
+
+
+@pytest.mark.parametrize("system", SAMPLES)
+def test_from_download_to_filled_gradebook(course, tmp_path, system):
+    sample, options = SAMPLES[system], teaching.Options(workers=1)
+    for content in sample.zips(
+        as_bytes(solved()), as_bytes(solved(sigmoid=WRONG_SIGMOID)), b'{"cells": ['
+    ):
+        (tmp_path / "download.zip").write_bytes(content)
+        teaching.grade(course, tmp_path / "download.zip", None, options)
+    (tmp_path / "book.csv").write_bytes(sample.gradebook)
+    teaching.export(course, tmp_path / "book.csv", tmp_path / "filled.csv", None, None, options)
+
+    filled = [
+        each.replace(",", ".") for each in sample.grades((tmp_path / "filled.csv").read_bytes())
+    ]
+    namesakes = (
+        ["", ""] if system == "Brightspace" else [20, 17.14]
+    )  # its download has no id to go by
+    assert [float(each) if each else "" for each in filled] == [20, *namesakes, 20, "", ""]
+    [flagged] = [row for row in grades(course).values() if row["status"] == "needs_attention"]
+    assert "cut short" in flagged["note"]
+
+
+def test_run_autograder_on_gradescopes_layout(course, tmp_path):
+    assert losslab("gradescope", course, "01").returncode == 0
+    root = tmp_path / "autograder"
+    with zipfile.ZipFile(course / "gradescope" / f"{LECTURE}.zip") as bundle:
+        assert bundle.getinfo("run_autograder").external_attr >> 16 & 0o111
+        bundle.extractall(root / "source")
+        bundle.extract("run_autograder", root)
+    (root / "run_autograder").chmod(0o755)
+    prying = f"open({str(root / 'source' / 'losslab_secret.json')!r})"
+    put(
+        root / "submission",
+        with_cell(
+            solved(sigmoid=WRONG_SIGMOID, bce_slope="from losslab_solutions import bce_slope"),
+            prying,
+        ),
+    )
+    subprocess.run([root / "run_autograder"], check=True)
+
+    results = json.loads((root / "results" / "results.json").read_text())
+    assert {test["name"]: test["score"] for test in results["tests"]} == FULL | {
+        "sigmoid": 0,
+        "bce_slope": 0,
+    }
+    assert "Your sigmoid is mirrored" in results["tests"][0]["output"]
+    assert "PermissionError" in results["output"]
+
+
+def test_demo_and_its_report(tmp_path):
+    done = losslab("demo", tmp_path / "demo")
+    assert f"Report: {tmp_path / 'demo' / 'report.html'}" in done.stdout, done.stderr
+    rows = grades(tmp_path / "demo").values()
+    assert (len(rows), sum(row["status"] == "needs_attention" for row in rows)) == (60, 3)
+    report = (tmp_path / "demo" / "report.html").read_text()
+    for words in (
+        "Needs your attention: 3",
+        "mean-over-cells",
+        "Reteach",
+        "without a name",
+        "feedback/simulated01",
+    ):
+        assert words in report

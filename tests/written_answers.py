@@ -1,0 +1,25 @@
+"""Answers kept as text in answers/, written by a model that had not seen the catalogue."""
+
+import linecache
+import math
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import sympy as sp
+
+from losslab_solutions.syllabus import EXERCISES
+
+
+def load(name):
+    return tomllib.loads((Path(__file__).parent / "answers" / f"{name}.toml").read_text())["answer"]
+
+
+def define(name, code):
+    """The function `name`, as a notebook with right answers to everything else would hold it."""
+    filename = f"<answer {hash(code)}>"
+    linecache.cache[filename] = (len(code), None, code.splitlines(True), filename)
+    names = {"np": np, "sp": sp, "math": math}
+    names |= {each.name: each.reference for each in EXERCISES.values() if each.name != name}
+    exec(compile(code, filename, "exec"), names)
+    return names[name]
