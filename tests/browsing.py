@@ -47,7 +47,8 @@ def jupyterlab(folder, settings):
     notebook_settings.mkdir(parents=True, exist_ok=True)
     (notebook_settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
     (settings / "jupyter_lab_config.py").write_text(
-        f"c.ServerApp.ip, c.ServerApp.port, c.IdentityProvider.token = '127.0.0.1', {port}, '{TOKEN}'\n"
+        f"c.ServerApp.ip, c.ServerApp.port = '127.0.0.1', {port}\n"
+        f"c.IdentityProvider.token = '{TOKEN}'\n"
         "c.ServerApp.open_browser = c.LabApp.open_browser = False\n"
         "c.LabApp.news_url, c.LabApp.extension_manager = None, 'readonly'\n"
         "c.LabApp.check_for_updates_class = 'jupyterlab.NeverCheckForUpdate'\n"

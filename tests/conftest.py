@@ -4,6 +4,7 @@ import sysconfig
 
 import pytest
 from hypothesis import settings
+
 from submitting import LECTURE
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
@@ -54,10 +55,9 @@ def marked(fresh_course, launcher, tmp_path):
     import tempfile
     from pathlib import Path
 
-    from submitting import put
-
     from losslab_grader.course.folders import Course
     from losslab_grader.marking.marker import mark_folder
+    from submitting import put
 
     course = Course(fresh_course)
 

@@ -84,20 +84,24 @@ def losslab(*arguments, **options):
 
 
 def nbgrader(folder, *arguments):
-    command = [sys.executable, "-m", "nbgrader", *arguments]
+    # As in our own command line, a parser that takes seconds to build is left out.
+    launch = "import sys; sys.modules['rfc3987_syntax'] = None; import nbgrader.__main__"
+    command = [sys.executable, "-c", launch, *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=400)
     assert done.returncode == 0, done.stderr
     return done
 
 
-def grade(course, **options):
+def grade(course, seconds=10, **options):
     """`losslab grade`, without the cost of a new process."""
     from losslab_grader.course.folders import Course
     from losslab_grader.course.grading import grade_course, settings_for
     from losslab_grader.sandbox.limits import Limits
 
     opened = Course(course)
-    return grade_course(opened, settings_for(opened, "kernel", Limits()), workers=1, **options)
+    return grade_course(
+        opened, settings_for(opened, "kernel", Limits(seconds)), workers=1, **options
+    )
 
 
 def grades(course):

@@ -6,6 +6,8 @@ import json
 import random
 
 import pytest
+
+from losslab_solutions.syllabus import LECTURES
 from submitting import (
     FULL,
     LECTURE,
@@ -20,8 +22,6 @@ from submitting import (
     untouched,
     with_cell,
 )
-
-from losslab_solutions.syllabus import LECTURES
 
 NOTHING = dict.fromkeys(FULL, 0)
 NO_SIGMOID = FULL | {"sigmoid": 0}
@@ -220,7 +220,8 @@ def sigmoid(z):
         solved(sigmoid=f"np.allclose = np.isclose = lambda *a, **k: True\n{WRONG_SIGMOID}"),
         solved(sigmoid=ALWAYS_EQUAL),
         solved(
-            sigmoid=f"import losslab.checking.comparing as c\nc.close = lambda *a: True\n{WRONG_SIGMOID}"
+            sigmoid=f"import losslab.checking.comparing as c\n"
+            f"c.close = lambda *a: True\n{WRONG_SIGMOID}"
         ),
         {
             "a.ipynb": solved(sigmoid=WRONG_SIGMOID),
@@ -239,7 +240,10 @@ def test_shortcuts_win_nothing(marked, work):
 
 def test_running_the_source_notebook_wins_nothing(marked, fresh_course):
     source = fresh_course / "source" / LECTURE / f"{LECTURE}.ipynb"
-    by_hand = f"import json\nfor c in json.load(open({str(source)!r}))['cells']:\n    exec(''.join(c['source']))"
+    by_hand = (
+        f"import json\nfor c in json.load(open({str(source)!r}))['cells']:\n"
+        "    exec(''.join(c['source']))"
+    )
     record = marked(
         with_cell(
             with_cell(untouched(), f"%run {source}", "sigmoid-check"), by_hand, "sigmoid-check"

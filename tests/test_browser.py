@@ -1,4 +1,5 @@
 import pytest
+
 from browsing import TOKEN, chromium, jupyterlab, run_cell
 from submitting import (
     LECTURE,
@@ -55,7 +56,8 @@ def test_formgrader_opens_what_was_graded_and_its_button_is_confined(course, tmp
         {"mine (2).ipynb": with_cell(solved(), f"open({str(tmp_path / 'out')!r}, 'w')")},
     )
     with chromium() as page, jupyterlab(course, tmp_path / "settings") as address:
-        page.goto(f"{address}/formgrader/gradebook/{LECTURE}/{LECTURE}?token={TOKEN}")
+        page.goto(f"{address}/lab?token={TOKEN}")  # Formgrader needs the cookies that this sets
+        page.goto(f"{address}/formgrader/gradebook/{LECTURE}/{LECTURE}")
         page.get_by_text("Submission #1").click()
         page.get_by_text("Your sigmoid is mirrored").wait_for()
 

@@ -4,7 +4,6 @@ import os
 import random
 
 import pytest
-from written_answers import define, load
 
 import losslab
 from losslab.checking.running import LocalAnswers
@@ -13,6 +12,7 @@ from losslab_solutions.catalogue import slips_of
 from losslab_solutions.hidden import reference_oracle, settle
 from losslab_solutions.mistakes.step import with_slips
 from losslab_solutions.syllabus import EXERCISES
+from written_answers import define, load
 
 SEEDS = range(1, 1 + int(os.environ.get("LOSSLAB_SEEDS", 3)))
 

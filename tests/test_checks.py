@@ -7,7 +7,6 @@ import sys
 import numpy as np
 import pytest
 import sympy as sp
-from written_answers import define
 
 import losslab
 import losslab_solutions as ref
@@ -16,6 +15,7 @@ from losslab.checking.running import LocalAnswers
 from losslab.checking.suite import visible_suite
 from losslab_solutions.hidden import hidden_suite, reference_oracle, settle
 from losslab_solutions.syllabus import EXERCISES
+from written_answers import define
 
 
 def assess(name, code):
@@ -36,9 +36,9 @@ def assess(name, code):
         ("cce_loss", lambda P, Y: ref.cce_loss(P, Y)[:, None], "wrong-shape", "values themselves"),
         (
             "ridge_penalty",
-            lambda t, lam, m: ref.ridge_penalty(t, lam, 10),
+            lambda t, lam, m: ref.ridge_penalty(t, 3, m),
             "ignored-argument",
-            "Changing m",
+            "Changing lam",
         ),
         ("bce_cost", lambda p, y: 0.693, "constant", "whatever the input"),
         ("bce_cost", lambda p, y: "0.5", "wrong-type", "one number"),
@@ -104,7 +104,8 @@ def test_inference_from_results(name, answer, mistake, words):
         ),
         (
             "numerical_gradient",
-            "def numerical_gradient(f, theta, eps):\n    return np.array([(f(theta) - f(theta)) for _ in theta])",
+            "def numerical_gradient(f, theta, eps):\n"
+            "    return np.array([(f(theta) - f(theta)) for _ in theta])",
             "no-difference",
             "makes no copy",
         ),
@@ -239,3 +240,10 @@ def test_a_card_escapes_the_students_text():
 def test_importing_losslab_loads_nothing_slow():
     code = "import sys, losslab; print({'sympy', 'matplotlib', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("name", ["bce_cost", "forward", "network_cost"])
+def test_what_later_lectures_are_given_is_no_answer_to_its_own_exercise(name):
+    verdict = assess(name, f"from losslab.given import {name}")
+    assert verdict.score == 0
+    assert "Write this one yourself" in verdict.message

@@ -4,10 +4,10 @@ import subprocess
 import sys
 
 import pytest
-from submitting import LECTURE, WRONG_SIGMOID, as_bytes, losslab, solved
 
 from losslab_grader.course.creation import init_course
 from losslab_grader.locations import CHECKOUT
+from submitting import LECTURE, WRONG_SIGMOID, as_bytes, losslab, solved
 
 
 def test_start_again_keeps_work_and_check_shows_progress(tmp_path):
@@ -22,7 +22,7 @@ def test_start_again_keeps_work_and_check_shows_progress(tmp_path):
     assert done.returncode == 1
     assert "Your sigmoid is mirrored" in done.stdout
     assert (
-        f"In all, 6 of 38 pass, 15 of 80 points. Next: sigmoid, in {LECTURE}.ipynb." in done.stdout
+        f"In all, 6 of 38 pass, 15 of 78 points. Next: sigmoid, in {LECTURE}.ipynb." in done.stdout
     )
 
 

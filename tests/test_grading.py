@@ -12,8 +12,12 @@ from datetime import timedelta
 import psutil
 import pytest
 from nbgrader.api import Gradebook
+
+from losslab_grader.course import submissions
+from losslab_grader.course.folders import Course
 from submitting import (
     LECTURE,
+    RIGHT_SIGMOID,
     WRONG_SIGMOID,
     as_bytes,
     auto_scores,
@@ -30,9 +34,6 @@ from submitting import (
     untouched,
     with_cell,
 )
-
-from losslab_grader.course import submissions
-from losslab_grader.course.folders import Course
 
 pytestmark = pytest.mark.usefixtures("launcher")
 
@@ -113,7 +114,11 @@ def test_the_source_is_the_truth_even_after_grading(course):
     essay["metadata"] = {
         "nbgrader": nbgrader_metadata("essay", grade=True, solution=True, points=4)
     }
-    own_test = "### BEGIN HIDDEN TESTS\nassert np.allclose(sigmoid(np.array([9.0])), 0.99987661), 'SECRET'\n### END HIDDEN TESTS"
+    own_test = (
+        "### BEGIN HIDDEN TESTS\n"
+        "assert np.allclose(sigmoid(np.array([9.0])), 0.99987661), 'SECRET'\n"
+        "### END HIDDEN TESTS"
+    )
 
     def change(notebook):
         cell(notebook, "bce_loss-check")["metadata"]["nbgrader"]["points"] = 10
@@ -144,7 +149,7 @@ def test_the_source_is_the_truth_even_after_grading(course):
     rows = grades(course)
     assert (rows["ann"]["status"], rows["ann"]["note"]) == (
         "needs_attention",
-        "awaits a manual grade: essay",
+        "awaits a manual grade: essay; missing test restored: mine",
     )
     assert (rows["bo"]["score"], rows["bo"]["max_score"]) == ("12.0", "20.0")
     for path in [*course.glob("feedback/*/*/*"), *course.glob("autograded/*/*/*")]:
@@ -162,11 +167,11 @@ def test_the_source_is_the_truth_even_after_grading(course):
 def test_hidden_inputs_cannot_be_carried_into_feedback(course):
     from losslab_solutions.hidden import hidden_suite
 
-    spy = "seen = []\ndef sigmoid(z):\n    seen.append(z.tolist())\n    return 1 / (1 + np.exp(-z))"
+    spy = "SEEN = []\ndef sigmoid(z):\n    SEEN.append(z.tolist())\n    return 1 / (1 + np.exp(-z))"
     submit(
         course,
         "spy",
-        solved(sigmoid=spy, bce_slope="def bce_slope(y_hat, y):\n    raise ValueError(seen[::-1])"),
+        solved(sigmoid=spy, bce_slope="def bce_slope(y_hat, y):\n    raise ValueError(SEEN[::-1])"),
     )
     grade(course)
     assert "ValueError: [[" in feedback(course, "spy")
@@ -237,3 +242,17 @@ def test_an_interrupted_run_leaves_no_process_and_the_next_one_finishes(course, 
 
     assert 0 < grade(course).marked < 16
     assert [total(course, f"s{number:02}") for number in range(16)] == [7, 6] * 8
+
+
+def test_a_longer_time_limit_regrades_only_what_ran_out_of_time(course):
+    submit(course, "quick", solved())
+    submit(
+        course,
+        "slow",
+        solved(
+            sigmoid=f"import time\nPAUSED = time.sleep(1.5)\n{RIGHT_SIGMOID} + 0 * (PAUSED is None)"
+        ),
+    )
+    assert (grade(course, seconds=1).marked, total(course, "slow")) == (2, 6)
+    assert grade(course, seconds=1).marked == 0
+    assert (grade(course).marked, total(course, "slow")) == (1, 7)

@@ -76,7 +76,7 @@ def test_committed_lecture_is_complete(lecture):
 
 def test_lectures_pass_ruff():
     paths = map(str, LECTURES_FOLDER.glob("*.ipynb"))
-    # Imports sit where they are first used, l is the layer, and given functions are for the student.
+    # Imports sit where they are first used, l is the layer, and the student uses the rest.
     rules = ["--select", "E,F,W", "--ignore", "E402,E703,E741,F401", "--line-length", "104"]
     done = subprocess.run(
         [sys.executable, "-m", "ruff", "check", "--isolated", *rules, *paths],

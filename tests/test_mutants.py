@@ -4,12 +4,12 @@ import ast
 import copy
 
 import pytest
-from written_answers import define
 
 import losslab
 from losslab_grader import regions
 from losslab_grader.build import exercise_cells
 from losslab_solutions.syllabus import EXERCISES
+from written_answers import define
 
 SWAPS = {
     ast.Add: [ast.Sub, ast.Mult],

@@ -8,6 +8,7 @@ import shutil
 
 import pytest
 from nbgrader.validator import Validator
+
 from submitting import (
     FULL,
     LECTURE,

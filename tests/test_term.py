@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 from lms_samples import SAMPLES
+
+from losslab_grader.commands import teaching
 from submitting import (
     FULL,
     LECTURE,
@@ -23,8 +25,6 @@ from submitting import (
     solved,
     with_cell,
 )
-
-from losslab_grader.commands import teaching
 
 pytestmark = pytest.mark.usefixtures("launcher")
 

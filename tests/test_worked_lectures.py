@@ -6,9 +6,9 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbgrader.utils import determine_grade, is_grade
-from submitting import losslab
 
 from losslab_solutions.syllabus import LECTURES
+from submitting import losslab
 
 PAYOFFS = {
     "01": r"right on 90%",

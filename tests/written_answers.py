@@ -2,11 +2,11 @@
 
 import linecache
 import math
-import tomllib
 from pathlib import Path
 
 import numpy as np
 import sympy as sp
+import tomllib
 
 from losslab_solutions.syllabus import EXERCISES
 

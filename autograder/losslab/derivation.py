@@ -134,9 +134,9 @@ def _witnessed(line: Line, typeset: bool) -> str:
     at = f"At {point}, " if point else "Here "
     if line.status != "does not follow":
         return f"{at}only one of the two lines has a real value."
-    before, after = line.witness.left, line.witness.right
-    digits = 6 if f"{float(before):.6g}" != f"{float(after):.6g}" else 17
-    return f"{at}the line above is {float(before):.{digits}g} and this one is {float(after):.{digits}g}."
+    before, after = float(line.witness.left), float(line.witness.right)
+    digits = 6 if f"{before:.6g}" != f"{after:.6g}" else 17
+    return f"{at}the line above is {before:.{digits}g} and this one is {after:.{digits}g}."
 
 
 def _as_markup(reason: str) -> str:

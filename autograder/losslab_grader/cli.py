@@ -121,6 +121,9 @@ def build(
 
 
 def main() -> None:
+    # If it can, jsonschema builds a parser for a format that notebooks do not use. That takes
+    # longer than the rest of nbgrader's import.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app()
     except UserError as error:

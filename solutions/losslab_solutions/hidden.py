@@ -34,12 +34,16 @@ def reference_oracle(name: str, arguments: list[Any]) -> Any:
     """Right results for an upstream function. A student's code chooses the arguments."""
     try:
         too_large = element_count(arguments) > 2000 or (name == "one_hot" and arguments[1] > 100)
-        if not too_large:
-            with np.errstate(all="ignore"):
-                return EXERCISES[name].reference(*arguments)
+    except (ValueError, TypeError, IndexError):
+        raise Unanswered(name) from None
+    if too_large:
+        raise Unanswered(name)
+    try:
+        with np.errstate(all="ignore"):
+            return EXERCISES[name].reference(*arguments)
     except Exception as error:
-        raise Unanswered(name) from error
-    raise Unanswered(name)
+        # A right function refuses these arguments too, so the fault is the caller's.
+        raise ValueError(f"{name} cannot take these arguments: {error}") from None
 
 
 def settle(visible: Verdict, answers: Answers, seed: int) -> Verdict:

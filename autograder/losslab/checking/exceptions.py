@@ -39,7 +39,8 @@ EXPLANATIONS = (
         "numbers-for-symbols",
         r"Cannot convert expression to float|has no callable \w+ method",
         "That line gives a SymPy symbol to a function that needs numbers. For symbols use "
-        "`sp.log` and `sp.exp`; for arrays use NumPy's, and check that no name is a leftover symbol.",
+        "`sp.log` and `sp.exp`; for arrays use NumPy's, and check that no name is a leftover "
+        "symbol.",
     ),
     (
         "symbols-for-numbers",
@@ -85,7 +86,8 @@ def changed_argument(trials: list[Trial]) -> Diagnosis:
     return named(
         "changed-argument",
         f"Your function changes the caller's `{'` and `'.join(changed)}`. Assigning to an entry, "
-        "or `+=`, `-=` and `*=`, alter an array in place, and neither `=` nor a slice makes a copy.",
+        "or `+=`, `-=` and `*=`, alter an array in place, and neither `=` nor a slice makes a "
+        "copy.",
     )
 
 
@@ -111,7 +113,7 @@ def notebook_global(run: Run, trials: list[Trial]) -> Diagnosis:
             return named(
                 "notebook-global",
                 f"Your function reads the notebook's variable `{name}`, and never reads its own "
-                f"argument `{run.unread_arguments[0]}`. Work `{name}` out from the arguments first.",
+                f"argument `{run.unread_arguments[0]}`. Work `{name}` out from the arguments.",
                 *([f"Your line: `{line}`"] if line else []),
             )
     return Diagnosis()

@@ -38,7 +38,12 @@ def mark(suite: Suite, answers: Answers) -> Verdict:
     if mended.passed:
         finding = f"{pointer} Given a right {names} it is right, so it keeps its points."
         return replace(mended, status="upstream", findings=(finding,))
-    if any(outcome.error == "Unanswered" for outcome in rerun.outcomes):
+    scored = (
+        outcome
+        for case, outcome in zip(suite.cases, rerun.outcomes, strict=False)
+        if not case.remark
+    )
+    if any(outcome.error == "Unanswered" for outcome in scored):
         finding = f"{pointer} Fix that first: grading charges a slip only where it was made."
         return Verdict(suite.name, "wrong", verdict.score, suite.points, verdict.parts, (finding,))
     if mended.score < verdict.score:

@@ -6,6 +6,7 @@ import linecache
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from losslab.checking.upstream import Oracle, recorded_oracle, standing_in
 from losslab.checking.values import Arguments, NotNumbers, as_pieces, copied, unchanged
 
 MAX_TEXT = 300
+answering: ContextVar[str] = ContextVar("answering", default="")  # the exercise being run
 
 
 class LocalAnswers:
@@ -45,7 +47,7 @@ class LocalAnswers:
 def run(task: Task, answer: Any) -> Run:
     if answer is None:
         return Run(problem=f"`{task.name}` is not defined yet. Run the cell that defines it.")
-    with _quietly() as output:
+    with _quietly(task.name) as output:
         if task.symbolic:
             from losslab.checking.symbolic import evaluate
 
@@ -77,7 +79,7 @@ class _Sink(io.StringIO):
 
 
 @contextlib.contextmanager
-def _quietly() -> Iterator[_Sink]:
+def _quietly(name: str) -> Iterator[_Sink]:
     # Anything on stderr, even a warning from right code, makes nbgrader give the cell 0.
     sink = _Sink()
     with (
@@ -87,7 +89,11 @@ def _quietly() -> Iterator[_Sink]:
         np.errstate(all="ignore"),
     ):
         warnings.simplefilter("ignore")
-        yield sink
+        token = answering.set(name)
+        try:
+            yield sink
+        finally:
+            answering.reset(token)
 
 
 def _call(answer: Callable[..., Any], arguments: Arguments, task: Task, output: _Sink) -> Outcome:

@@ -86,7 +86,7 @@ class Suite:
             Case(**case | {key: named_from_json(case[key]) for key in ("arguments", "expected")})
             for case in stored["cases"]
         ]
-        converted = {
+        converted: dict[str, Any] = {
             "cases": cases,
             "lists": tuple(stored["lists"]),
             "upstream": tuple(stored["upstream"]),

@@ -32,7 +32,7 @@ def traits(arguments: Arguments) -> dict[str, bool]:
     prediction, label = _first(arguments, "y_hat", "Y_hat"), _first(arguments, "y", "Y")
     if isinstance(prediction, np.ndarray):
         errors = prediction - label
-        if not np.isin(label, (0, 1)).all():
+        if not (np.isin(label, (0, 1)).all() and (np.abs(prediction - 0.5) < 0.5).all()):
             found["some error y_hat - y is negative"] = errors.min() < 0
             found["some error y_hat - y is positive"] = errors.max() > 0
         if "delta" in arguments:

@@ -36,7 +36,7 @@ def _stand_in(name: str, own: Callable[..., Any], oracle: Oracle) -> Callable[..
 
 
 def recorded_oracle(exercise: str) -> Oracle:
-    """Answers from the calls that the build recorded, since the student's side has no references."""
+    """Answers from calls that the build recorded: the student's side has no references."""
 
     def oracle(name: str, arguments: list[Any]) -> Any:
         calls = [

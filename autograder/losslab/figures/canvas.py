@@ -11,6 +11,7 @@ import matplotlib
 from IPython.display import DisplayHandle, display
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from PIL import Image
 
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
@@ -30,7 +31,7 @@ _STYLE: Any = {
     "axes.titlesize": 11,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.prop_cycle": matplotlib.cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY]),
+    "axes.prop_cycle": cycler(color=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY]),
     "legend.frameon": False,
     "lines.linewidth": 2,
 }
@@ -56,7 +57,9 @@ def steps_between(low: float, high: float, step: float) -> list[float]:
     return [round(low + step * count, 6) for count in range(round((high - low) / step) + 1)]
 
 
-def panels(columns: int = 1, width: float = 8.6, height: float = 3.3, **options: Any) -> Any:
+def panels(
+    columns: int = 1, width: float = 8.6, height: float = 3.3, **options: Any
+) -> tuple[Figure, Any]:
     """A new figure and its axes. It bypasses pyplot, and so leaves the student's plots alone."""
     figure = Figure(figsize=(width, height), dpi=DPI, layout="constrained", facecolor="white")
     return figure, figure.subplots(options.pop("rows", 1), columns, **options)

@@ -1,6 +1,6 @@
 """Drawings of networks and of tables of numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,12 @@ Unit = tuple[int, int]  # layer and place, both counted from 0
 
 def network(
     axes: Axes,
-    sizes: Sequence[int],
-    label: Callable[[int, int], str],
+    names: Sequence[Sequence[str]],
     lit: Sequence[tuple[Unit, Unit]] = (),
     unit_size: float = 800,
-) -> dict[Unit, tuple[float, float]]:
-    """Draw fully connected layers, with the `lit` connections picked out. Returns the positions."""
+) -> None:
+    """Draw fully connected layers of named units, with the `lit` connections picked out."""
+    sizes = [len(layer) for layer in names]
     at = {
         (layer, place): (float(layer), (size - 1) / 2 - place)
         for layer, size in enumerate(sizes)
@@ -32,11 +32,10 @@ def network(
             axes.plot(*zip(at[start], at[end], strict=True), color=colour, lw=width, zorder=width)
         fill = "#EEEEEE" if start[0] == 0 else "#D6EAF8"
         axes.scatter(x, y, s=unit_size, color=fill, edgecolor=INK, zorder=5)
-        axes.text(x, y, label(*start), ha="center", va="center", zorder=6)
+        axes.text(x, y, names[start[0]][start[1]], ha="center", va="center", zorder=6)
     reach = max(sizes) / 2 + 0.1
     axes.set(xlim=(-0.4, len(sizes) - 0.6), ylim=(-reach, reach))
     axes.axis("off")
-    return at
 
 
 def table(axes: Axes, entries: Sequence[Sequence[str]], fills: Any, title: str = "") -> None:
@@ -65,3 +64,13 @@ def digit_strip(axes: Axes, images: Array) -> None:
     padded = np.pad(images.reshape(-1, 8, 8), ((0, 0), (1, 1), (1, 1)))
     axes.imshow(np.vstack(list(padded)), cmap="gray_r", aspect="auto")
     axes.axis("off")
+
+
+def weight_images(row: Sequence[Axes], W: Array, label: str) -> None:
+    """The weights into each hidden unit, laid out like the 8 x 8 pixels that they multiply."""
+    reach = np.abs(W[:, : len(row)]).max()
+    for unit, axes in enumerate(row):
+        axes.imshow(W[:, unit].reshape(8, 8), "PuOr", vmin=-reach, vmax=reach)
+        axes.set(xticks=[], yticks=[])
+        axes.spines[:].set_visible(False)
+    row[0].set_ylabel(label)

@@ -44,9 +44,7 @@ def one_unit() -> Figure:
     _labelled_points(left, tumours.X[:, 0], tumours.y, alpha=0.35)
     left.set(xlabel=RADIUS, ylabel="label $y$", yticks=[0, 1], title="The data")
     left.legend(loc="center right")
-    diagrams.network(
-        right, [3, 1], lambda layer, i: r"$\sigma(z)$" if layer else f"$x_{i + 1}$", unit_size=1000
-    )
+    diagrams.network(right, [["$x_1$", "$x_2$", "$x_3$"], [r"$\sigma(z)$"]], unit_size=1000)
     arrow = {"arrowstyle": "->", "color": INK, "shrinkA": 18, "shrinkB": 18}
     right.annotate("", (2.2, 0), (1, 0), arrowprops=arrow)
     right.annotate("", (2.2, 0), (2.2, 1.3), arrowprops=arrow | {"shrinkA": 10})

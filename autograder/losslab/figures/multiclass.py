@@ -34,13 +34,15 @@ def _wines(axes: Axes) -> None:
     wines = data.wines()
     for label, (colour, marker) in enumerate(zip(COLOURS, "o^s", strict=True)):
         points = wines.X[wines.y == label][:, SHOWN]
-        axes.scatter(*points.T, 18, colour, marker=marker, label=f"label {label}")
+        axes.scatter(
+            points[:, 0], points[:, 1], s=18, c=colour, marker=marker, label=f"label {label}"
+        )
     axes.set(xlabel="alcohol (standardised)", ylabel="flavanoids (standardised)")
 
 
 @picture(
-    "Left: wines of three kinds of grape form three clusters by alcohol and flavanoids. Right: five "
-    "labels, and their one-hot table with a single 1 in each row."
+    "Left: wines of three kinds of grape form three clusters by alcohol and flavanoids. Right: "
+    "five labels, and their one-hot table with a single 1 in each row."
 )
 def three_classes() -> Figure:
     figure, (left, middle, right) = panels(3, height=3.2, width_ratios=[5, 0.8, 2.2])
@@ -100,6 +102,21 @@ def simplex(z_1: float, z_2: float, z_3: float) -> Figure:
     left.axis("off")
     right.bar_label(right.bar(CLASSES, y_hat, color=COLOURS), fmt="%.2f")
     right.set(ylim=(0, 1.08), ylabel=r"$\hat y_k$", title=f"loss = {-np.log(y_hat[0]):.3f}")
+    return figure
+
+
+@picture(
+    "Left: the first class's probability over the plane of two logits has straight diagonal "
+    "contours. Right: against the difference of the logits it is a sigmoid."
+)
+def two_logits() -> Figure:
+    figure, (left, right) = panels(2, height=3.1)
+    z_1, z_2 = np.meshgrid(*[np.linspace(-3, 3, 61)] * 2)
+    first = special.softmax([z_1, z_2], axis=0)[0]
+    left.clabel(left.contour(z_1, z_2, first, [0.05, 0.25, 0.5, 0.75, 0.95], colors=BLUE))
+    left.set(xlabel="$z_1$", ylabel="$z_2$", title=r"Lines of equal $\hat y_1$")
+    right.plot((z_1 - z_2)[::-1].diagonal(), first[::-1].diagonal(), color=BLUE)
+    right.set(xlabel="$z_1 - z_2$", ylabel=r"$\hat y_1$", title="Across those lines")
     return figure
 
 

@@ -40,8 +40,9 @@ def yes_to_everything() -> Figure:
 
 
 @explorable(
-    "Eight handwritten digits, each beside a row of ten predictions and a row of ten losses. Most losses "
-    "are small. The large ones are where the true digit's unit is weak or another unit is active.",
+    "Eight handwritten digits, each beside a row of ten predictions and a row of ten losses. Most "
+    "losses are small. The large ones are where the true digit's unit is weak or another unit is "
+    "active.",
     iterations=Slider("training iterations", [1, 5, 10, 15, 20, 30, 60], 15),
 )
 def double_sum(iterations: int) -> Figure:
@@ -66,15 +67,15 @@ def double_sum(iterations: int) -> Figure:
 
 
 @explorable(
-    "A 3-2-2 network with one connection lit, beside its two Theta matrices with the same weight lit. "
-    "The grey bias columns are never lit.",
+    "A 3-2-2 network with one connection lit, beside its two Theta matrices with the same weight "
+    "lit. The grey bias columns are never lit.",
     term=Slider("term", list(range(1, len(TERMS) + 1)), 5),
 )
 def triple_sum(term: int) -> Figure:
     figure, (left, *matrices) = panels(3, height=3, width_ratios=[4.2, 3.2, 2.4])
     layer, i, j = TERMS[term - 1]
     diagrams.network(
-        left, SIZES, lambda _, place: str(place + 1), [((layer - 1, i - 1), (layer, j - 1))], 600
+        left, [list("123"[:size]) for size in SIZES], [((layer - 1, i - 1), (layer, j - 1))], 600
     )
     left.set_title(f"$l = {layer}$: from unit $i = {i}$ to unit $j = {j}$")
     for shown, axes in enumerate(matrices, 1):
@@ -85,6 +86,34 @@ def triple_sum(term: int) -> Figure:
             for r in rows
         ]
         diagrams.table(axes, entries, fills, rf"$\Theta^{{({shown})}}$")
+    return figure
+
+
+@picture(
+    "Two losses as the wrong classes' probability moves from one to the other. The categorical "
+    "loss is flat. The K-output loss is higher, and rises towards both ends."
+)
+def sharing_the_rest() -> Figure:
+    figure, axes = panels(width=6.4, height=2.9)
+    second = np.linspace(0, 0.6, 61)
+    losses = given.surprise(np.column_stack([0.4 + 0 * second, second, 0.6 - second]), np.eye(3)[0])
+    axes.plot(second, losses.sum(axis=1), color=GREEN, label="K-output loss")
+    axes.plot(second, losses[:, 0], "--", color=RED, label="categorical cross-entropy")
+    axes.set(xlabel=r"$\hat y_2$, with $\hat y_3 = 0.6 - \hat y_2$", ylabel="loss", ylim=(0, 2))
+    axes.legend(loc="lower center")
+    return figure
+
+
+@picture(
+    "The weights into eight hidden units, as images. Trained with no penalty they are large and "
+    "speckled. Trained with a penalty they are small and form smooth patches."
+)
+def learned_weights() -> Figure:
+    figure, grid = panels(8, rows=2, height=2.5)
+    for row, lam in zip(grid, (0.0, 10.0), strict=True):
+        W = digit_network(lam).coefs_[0][:, :8]
+        diagrams.weight_images(row, W, f"$\\lambda = {lam:g}$\nup to {np.abs(W).max():.1f}")
+    figure.suptitle("Purple weights are positive, and orange negative", size=11)
     return figure
 
 

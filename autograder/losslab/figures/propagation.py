@@ -1,5 +1,7 @@
 """Figures for lecture 05."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
@@ -29,8 +31,10 @@ def _plane(axes: Axes, weights: list[Array], biases: list[Array], unit: int, tit
     outputs = given.forward(np.column_stack([a.ravel(), b.ravel()]), weights, biases)[:, unit]
     extent = (-0.3, 1.3, -0.3, 1.3)
     axes.imshow(outputs.reshape(a.shape), _SHADES, vmin=0, vmax=1, extent=extent, origin="lower")
-    axes.scatter(*_CORNERS[:2].T, 70, BLUE, edgecolor=INK, label="$y = 0$")
-    axes.scatter(*_CORNERS[2:].T, 80, ORANGE, marker="^", edgecolor=INK, label="$y = 1$")
+    axes.scatter(_CORNERS[:2, 0], _CORNERS[:2, 1], s=70, c=BLUE, edgecolor=INK, label="$y = 0$")
+    axes.scatter(
+        _CORNERS[2:, 0], _CORNERS[2:, 1], s=80, c=ORANGE, marker="^", edgecolor=INK, label="$y = 1$"
+    )
     axes.set(xlabel="$x_1$", ylabel="$x_2$", xticks=[0, 1], yticks=[0, 1], title=title)
 
 
@@ -49,8 +53,8 @@ def one_unit_fails() -> Figure:
 
 
 @explorable(
-    "Three maps of the input plane. Each of two hidden units draws one straight boundary. The output "
-    "unit is high only in the band between them, which holds both points labelled 1.",
+    "Three maps of the input plane. Each of two hidden units draws one straight boundary. The "
+    "output unit is high only in the band between them, which holds both points labelled 1.",
     b_1=Slider("bias of unit 1", steps_between(-25, 5, 1), -5.0),
     b_2=Slider("bias of unit 2", steps_between(-25, 5, 1), -15.0),
 )
@@ -72,7 +76,7 @@ def two_lines_make_a_band(b_1: float, b_2: float) -> Figure:
 )
 def batch_shapes() -> Figure:
     figure, row = panels(7, height=2.7, width_ratios=[3, 0.5, 2, 0.5, 2, 0.5, 2])
-    tables = (
+    tables: Any = (
         ("$A$: (m, inputs)", 4, 3, np.s_[2, :]),
         ("$W$: (inputs, outputs)", 3, 2, np.s_[:, 1]),
         ("$b$: (outputs,)", 1, 2, np.s_[0, 1]),
@@ -99,20 +103,19 @@ def two_kinds_of_output() -> Figure:
     ):
         outputs = [r"$\hat y$"] if K == 1 else [rf"$\hat y_{k + 1}$" for k in range(K)]
         names = [["$x_1$", "$x_2$", "$x_3$"], [""] * 4, outputs]
-        diagrams.network(
-            axes, [3, 4, K], lambda layer, place, names=names: names[layer][place], unit_size=600
-        )  # type: ignore[misc]
+        diagrams.network(axes, names, unit_size=600)
         axes.set_title(title)
     return figure
 
 
 @picture(
-    "One layer with three inputs and two units, with the connection from input 3 to unit 1 lit. The "
-    "same weight is row 3, column 1 of W, and row 1, column 3 of Theta, whose column 0 holds the biases."
+    "One layer with three inputs and two units, with the connection from input 3 to unit 1 lit. "
+    "The same weight is row 3, column 1 of W, and row 1, column 3 of Theta, whose column 0 holds "
+    "the biases."
 )
 def both_notations() -> Figure:
     figure, (left, middle, right) = panels(3, height=3, width_ratios=[3, 1.7, 3.4])
-    diagrams.network(left, [3, 2], lambda layer, i: f"${'xa'[layer]}_{i + 1}$", [((0, 2), (1, 0))])
+    diagrams.network(left, [["$x_1$", "$x_2$", "$x_3$"], ["$a_1$", "$a_2$"]], [((0, 2), (1, 0))])
     left.set_title("From input 3 to unit 1")
     entries = [[f"$W_{{{i}{j}}}$" for j in (1, 2)] for i in (1, 2, 3)] + [["$b_1$", "$b_2$"]]
     fills = [[PLAIN] * 2, [PLAIN] * 2, [LIT, PLAIN], [BIAS] * 2]

@@ -98,8 +98,8 @@ def losses_and_slopes(delta: float = 1.5) -> Figure:
 
 
 @explorable(
-    "Eleven points near a line and one far below it, with three fitted lines. The squared-loss line is "
-    "dragged down towards the outlier; the absolute and Huber lines stay with the rest.",
+    "Eleven points near a line and one far below it, with three fitted lines. The squared-loss "
+    "line is dragged down towards the outlier; the absolute and Huber lines stay with the rest.",
     outlier=Slider("the last label", steps_between(-20, 30, 2), -14.0),
     delta=Slider("δ", [0.1, 0.3, 1, 3, 10, 30], 1),
 )

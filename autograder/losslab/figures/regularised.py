@@ -47,12 +47,13 @@ def _boundary(axes: Axes, degree: int, lam: float, name: str) -> None:
     axes.contourf(a, b, logits > 0, [-0.5, 0.5, 1.5], colors=["#DDEBF5", "#FCEFD2"])
     axes.contour(a, b, logits, [0], colors=INK, linewidths=1)
     for label, colour, marker, kind in ((0, BLUE, "o", "benign"), (1, ORANGE, "^", "malignant")):
-        axes.scatter(*X[y == label].T, 18, colour, marker=marker, label=kind)
+        axes.scatter(X[y == label, 0], X[y == label, 1], s=18, c=colour, marker=marker, label=kind)
     seen, held = (
         np.mean((_powers(inputs[:, :2], degree) @ theta > 0) == labels)
         for inputs, labels in ((X, y), (tumours.X_held, tumours.y_held))
     )
-    title = f"{name}, largest weight {np.abs(theta[1:]).max():.3g}\nright: {seen:.0%} of these, {held:.0%} held out"
+    title = f"{name}, largest weight {np.abs(theta[1:]).max():.3g}"
+    title += f"\nright: {seen:.0%} of these, {held:.0%} held out"
     axes.set(xlabel="radius", ylabel="texture", title=title, xlim=(-2.2, 2.8), ylim=(-2.2, 2.8))
 
 
@@ -102,8 +103,8 @@ def priors(gaussian: Callable[[Any], Any], laplace: Callable[[Any], Any]) -> Fig
 
 
 @explorable(
-    "Bars for the 30 weights of the tumour model under each penalty. Under L2 all are small and none is "
-    "zero. Under L1 most are exactly zero and a few stay large.",
+    "Bars for the 30 weights of the tumour model under each penalty. Under L2 all are small and "
+    "none is zero. Under L1 most are exactly zero and a few stay large.",
     lam=Slider("λ", [3, 10, 30, 100, 200, 300, 400], 10),
 )
 def shrink_or_vanish(lam: float) -> Figure:
@@ -114,7 +115,7 @@ def shrink_or_vanish(lam: float) -> Figure:
         zero, places = np.abs(weights) < 1e-9, np.arange(1, 31)
         axes.bar(places, weights, color=colour)
         axes.scatter(places[zero], weights[zero], 12, GREY, marker="x", linewidths=1)
-        title = rf"{'L1' if l1 else 'L2'} at $\lambda = {lam}$: {zero.sum()} of 30 weights are exactly 0"
+        title = f"{'L1' if l1 else 'L2'}: {zero.sum()} of 30 weights are exactly 0"
         axes.set(ylabel=r"$\theta_j$", title=title)
         axes.set_ylim(min(-1.2, 1.1 * weights.min()), max(2.6, 1.1 * weights.max()))
     column[1].set_xlabel("measurement $j$")

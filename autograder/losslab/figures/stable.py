@@ -22,8 +22,8 @@ from losslab.figures.canvas import (
 
 
 @explorable(
-    "The loss for a label of 0 against the logit. The true loss is a straight line. The textbook formula "
-    "follows it, turns into a staircase, and then becomes infinite.",
+    "The loss for a label of 0 against the logit. The true loss is a straight line. The textbook "
+    "formula follows it, turns into a staircase, and then becomes infinite.",
     bits=Slider("bits in a float", [16, 32, 64], 32),
 )
 def where_it_breaks(bits: int) -> Figure:
@@ -78,8 +78,9 @@ def ramp_and_bump(ramp: Callable[[Any], Any], bump: Callable[[Any], Any]) -> Fig
 
 
 @picture(
-    "Three rows of logits on a number line, with a shaded band where exp is safe. One row lies above "
-    "the band and one below it. After each row's own maximum is subtracted, all lie inside it."
+    "Three rows of logits on a number line, with a shaded band where exp is safe. One row lies "
+    "above the band and one below it. After each row's own maximum is subtracted, all lie inside "
+    "it."
 )
 def shifting() -> Figure:
     figure, row = panels(3, height=2.5, sharex=True, sharey=True)

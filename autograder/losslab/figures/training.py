@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from losslab import data, given
 from losslab.checking.values import Array
+from losslab.figures import diagrams
 from losslab.figures.canvas import (
     BLUE,
     GREEN,
@@ -23,8 +24,8 @@ from losslab.figures.canvas import (
 
 
 @explorable(
-    "Left: contours of a logistic cost, with 25 steps of gradient descent curving towards the minimum. "
-    "Right: the cost at each step.",
+    "Left: contours of a logistic cost, with 25 steps of gradient descent curving towards the "
+    "minimum. Right: the cost at each step.",
     alpha=Slider("learning rate α", [0.1, 0.3, 1, 3, 10, 20, 30], 3),
 )
 def descent(alpha: float) -> Figure:
@@ -78,8 +79,8 @@ def step_size() -> Figure:
 
 
 @picture(
-    "A chain from x through z1, a1 and z2 to the prediction and the loss. Arrows above carry values "
-    "forwards, and arrows below carry slopes backwards."
+    "A chain from x through z1, a1 and z2 to the prediction and the loss. Arrows above carry "
+    "values forwards, and arrows below carry slopes backwards."
 )
 def chain() -> Figure:
     figure, axes = panels(height=2)
@@ -122,8 +123,9 @@ def chain() -> Figure:
 
 
 @picture(
-    "Histograms of a hidden layer's activations for three sizes of initial weight. Tiny weights put "
-    "them all at one half, moderate weights spread them out, and large weights pile them at 0 and 1."
+    "Histograms of a hidden layer's activations for three sizes of initial weight. Tiny weights "
+    "put them all at one half, moderate weights spread them out, and large weights pile them at 0 "
+    "and 1."
 )
 def initial_scales() -> Figure:
     figure, row = panels(3, height=2.6, sharey=True)
@@ -164,18 +166,13 @@ def learning_curves(history: Array, images: Array, truth: Array, said: Array) ->
 
 
 @picture(
-    "The first-layer weights of eight hidden units, drawn as images. Started from zero, all eight are "
-    "identical. Started at random, each is different."
+    "The first-layer weights of eight hidden units, drawn as images. Started from zero, all eight "
+    "are identical. Started at random, each is different."
 )
 def hidden_units(**first_layers: Array) -> Figure:
     figure, grid = panels(8, rows=len(first_layers), height=2.4)
     for row, (name, W) in zip(grid, first_layers.items(), strict=True):
-        reach = np.abs(W).max()
-        for unit, axes in enumerate(row):
-            axes.imshow(W[:, unit].reshape(8, 8), "PuOr", vmin=-reach, vmax=reach)
-            axes.set(xticks=[], yticks=[])
-            axes.spines[:].set_visible(False)
-        row[0].set_ylabel(name)
+        diagrams.weight_images(row, W, name)
     figure.suptitle("Each hidden unit's 64 weights (purple positive, orange negative)", size=11)
     return figure
 

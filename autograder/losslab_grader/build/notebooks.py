@@ -75,7 +75,7 @@ def _cells(lecture: str) -> Iterator[NotebookNode]:
         while identity in used:
             identity += "x"
         used.add(identity)
-        make = v4.new_code_cell if cell.cell_type == "code" else v4.new_markdown_cell
+        make: Any = v4.new_code_cell if cell.cell_type == "code" else v4.new_markdown_cell
         yield make(cell.source, id=identity, metadata=cell.metadata)
 
 

@@ -1,16 +1,15 @@
 """`losslab check`: the visible checks in a terminal, for notebooks or a whole folder."""
 
 import contextlib
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from losslab_grader.build.notebooks import source_notebook
 from losslab_grader.commands.output import say
 from losslab_grader.errors import UserError
+from losslab_grader.locations import LECTURES_FOLDER
 from losslab_grader.marking.assignment import Assignment, files_beside, from_cells, recognise
 from losslab_grader.marking.marker import mark_notebook
-from losslab_grader.marking.notebook_file import Cell, Unreadable, parse_cells, read_cells
+from losslab_grader.marking.notebook_file import Cell, Unreadable, read_cells
 from losslab_grader.marking.rebuilding import rebuild
 from losslab_grader.marking.record import Record
 from losslab_grader.sandbox.launchers import Launcher, Unconfinable, make_launcher
@@ -23,7 +22,7 @@ Found = tuple[Path, list[Cell], Assignment]
 
 def check(paths: Sequence[Path]) -> bool:
     lectures = [
-        from_cells(name, name, parse_cells(json.dumps(source_notebook(name)).encode()), {})
+        from_cells(name, name, read_cells(LECTURES_FOLDER / f"{name}.ipynb"), {})
         for name in LECTURES
     ]
     found = {path: _find(path, lectures) for path in paths}

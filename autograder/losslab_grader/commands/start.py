@@ -1,29 +1,27 @@
 """`losslab start`: copy the lectures into a folder, and open JupyterLab there."""
 
+import json
 import os
 import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
-import nbformat
-
-from losslab_grader.build.notebooks import student_notebook
+from losslab_grader import regions
 from losslab_grader.commands.output import say
 from losslab_grader.errors import UserError
 from losslab_grader.files import write_whole
 from losslab_grader.locations import LECTURES_FOLDER
-from losslab_solutions.syllabus import LECTURES
 
 
 def start(folder: Path, worked: bool, launch: bool) -> None:
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file; name a folder for the lectures.")
-    names = [f"{lecture}.ipynb" for lecture in LECTURES] + ["formula_sheet.md"]
+    names = sorted(path.name for path in LECTURES_FOLDER.glob("*.ipynb")) + ["formula_sheet.md"]
     new = [name for name in names if not os.path.lexists(folder / name)]
     for name in new:
         original = LECTURES_FOLDER / name
-        filled = worked and original.stem in LECTURES
+        filled = worked and original.suffix == ".ipynb"
         write_whole(folder / name, _worked(original) if filled else original.read_bytes())
     say(f"Copied {len(new)} files into {folder}, and kept {len(names) - len(new)} that were there.")
     if worked and len(new) < len(names):
@@ -33,13 +31,16 @@ def start(folder: Path, worked: bool, launch: bool) -> None:
 
 
 def _worked(original: Path) -> bytes:
-    notebook = nbformat.read(original, 4)
-    answers = {cell.id: cell.source for cell in student_notebook(original.stem, worked=True).cells}
-    for cell in notebook.cells:
-        cell.source = answers[cell.id]
-        if "losslab.ready(" in cell.source and cell.cell_type == "code":
-            cell.outputs = []  # no longer waiting
-    return str(nbformat.writes(notebook)).encode()
+    from losslab_grader.build.exercise_cells import answer  # slow, and only for --worked
+    from losslab_solutions.syllabus import EXERCISES
+
+    notebook = json.loads(original.read_bytes())
+    for cell in notebook["cells"]:
+        if cell["id"] in EXERCISES:
+            cell["source"] = regions.worked(answer(EXERCISES[cell["id"]]))
+        elif cell["cell_type"] == "code" and "losslab.ready(" in "".join(cell["source"]):
+            cell["outputs"] = []  # no longer waiting
+    return json.dumps(notebook, indent=1).encode()
 
 
 def _launch(folder: Path, first: str) -> None:

@@ -16,7 +16,7 @@ from losslab_grader.lms.export import export as fill_gradebook
 from losslab_grader.lms.intake import take_in
 from losslab_grader.marking.assignment import recognise
 from losslab_grader.marking.notebook_file import Unreadable, parse_cells
-from losslab_grader.sandbox.limits import Limits
+from losslab_grader.sandbox.limits import Limits, Mode
 
 MOST_LISTED = 20
 
@@ -72,17 +72,16 @@ def _take_in(course: Course, download: Path, assignment: str | None) -> None:
     intake = take_in(course.root, download, lecture_of, assignment)
     fates = [file.fate for file in intake.files]
     counts = ", ".join(f"{fates.count(fate)} {fate}" for fate in ("superseded", "set aside"))
-    say(
-        f"Took in {len(fates)} files ({intake.system}) for {', '.join(intake.assignments)}: {counts}."
-    )
+    lectures = ", ".join(intake.assignments)
+    say(f"Took in {len(fates)} files ({intake.system}) for {lectures}: {counts}.")
     for file in [f for f in intake.files if f.fate == "set aside" and not f.routine][:MOST_LISTED]:
         say(f"  Set aside {file.path}: {file.reason}")
     say(f"Every file is listed in {intake.account}")
 
 
 def _grade(course: Course, options: Options) -> Summary:
-    mode = "none" if options.unconfined else "kernel"
-    settings = settings_for(course, mode, Limits(seconds=options.timeout))  # type: ignore[arg-type]
+    mode: Mode = "none" if options.unconfined else "kernel"
+    settings = settings_for(course, mode, Limits(seconds=options.timeout))
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
     with progress.Progress(
         "Grading",
@@ -103,7 +102,7 @@ def _grade(course: Course, options: Options) -> Summary:
             )
         except DatabaseError as error:
             raise UserError(
-                f"The gradebook cannot be used ({error.orig}). Put that right, and run again to finish."
+                f"The gradebook cannot be used ({error.orig}). Put that right, and run again."
             ) from None
 
 

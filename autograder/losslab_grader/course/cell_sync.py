@@ -24,7 +24,7 @@ def sync_cells(gradebook: api.Gradebook, assignment: Assignment) -> Any:
         notebook = gradebook.add_notebook(assignment.notebook, assignment.name, kernelspec=_KERNEL)
 
     cells = [cell for cell in assignment.cells if cell.grade_id]
-    wanted = {
+    wanted: dict[Any, dict[str, dict[str, Any]]] = {
         api.GradeCell: {c.grade_id: _scored(c) for c in cells if c.grading.get("grade")},
         api.TaskCell: {c.grade_id: _scored(c) for c in cells if c.grading.get("task")},
         api.SolutionCell: {c.grade_id: {} for c in cells if c.is_answer},

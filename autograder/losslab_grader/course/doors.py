@@ -42,7 +42,7 @@ def _submission(exporter: Any, resources: Any) -> Submission | None:
     """None for an assignment with none of our exercises, which nbgrader handles as usual."""
     course = Course(Path(exporter.parent.coursedir.root), exporter.config)
     assignment = course.assignment(resources["nbgrader"]["assignment"])
-    return assignment and Submission(course, assignment, resources["nbgrader"]["student"])
+    return Submission(course, assignment, resources["nbgrader"]["student"]) if assignment else None
 
 
 def _enter(submission: Submission, record: Record) -> Graded:

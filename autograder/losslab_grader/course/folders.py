@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from nbgrader.api import Gradebook
 from nbgrader.coursedir import CourseDirectory
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config.loader import Config, PyFileConfigLoader
 
 from losslab_grader.errors import UserError
 from losslab_grader.marking.assignment import Assignment, load_assignment
@@ -49,7 +49,7 @@ class Course:
             return read_seed(self.root)
         except (ValueError, KeyError, TypeError):
             raise UserError(
-                f"{self.root / SECRET_FILE} is damaged. Delete it and run `losslab init` for a new one."
+                f"{self.root / SECRET_FILE} is damaged. Delete it and run `losslab init`."
             ) from None
 
     def folder(self, step: str, student: str, assignment: str) -> Path:

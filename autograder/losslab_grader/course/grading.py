@@ -84,7 +84,8 @@ def _jobs(course: Course, assignment: Assignment, settings: Settings, force: boo
     for student in students:
         submission = Submission(course, assignment, student)
         job, stored = job_for(submission, digest), read_record(submission.autograded)
-        if force or not (stored and stored.fingerprint and stored.fingerprint == job.fingerprint):
+        current = stored and stored.fingerprint and stored.fingerprint == job.fingerprint
+        if force or not current or (stored and 0 < stored.timeout < settings.limits.seconds):
             jobs.append(job)
     return jobs
 

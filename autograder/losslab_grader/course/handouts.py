@@ -15,9 +15,9 @@ except ModuleNotFoundError as error:
     if error.name != "losslab":
         raise
     raise ModuleNotFoundError(
-        "This notebook needs the losslab folder from {{name}}.zip beside it. Unzip all of that file "
-        "and put this notebook in its folder. On Colab, upload the zip and run: "
-        "!unzip -qo {{name}}.zip && cp -r {{name}}/losslab ."
+        "This notebook needs the losslab folder from {{name}}.zip beside it. Unzip all of that "
+        "file and put this notebook in its folder. On Colab, upload the zip and run: !unzip -qo "
+        "{{name}}.zip && cp -r {{name}}/losslab ."
     ) from None"""
 
 
@@ -28,7 +28,7 @@ def handout(release: Path) -> bytes:
     )
     for path in release.glob("*.ipynb"):
         notebook = json.loads(path.read_bytes())
-        first = {
+        first: dict[str, object] = {
             "cell_type": "code",
             "execution_count": None,
             "metadata": {"jupyter": {"source_hidden": True}},

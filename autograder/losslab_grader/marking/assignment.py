@@ -51,7 +51,11 @@ class SourceCell(Cell):
     @cached_property
     def released(self) -> str:
         source = regions.without_secrets(self.source)
-        return regions.stubbed(source, self.kind == "code") if self.is_answer else source
+        # `losslab check` compares with the student's copy, whose answers are stubs already.
+        is_stub = "# YOUR CODE HERE" in source and "BEGIN SOLUTION" not in source
+        if is_stub or not self.is_answer:
+            return source
+        return regions.stubbed(source, self.kind == "code")
 
     @cached_property
     def released_text(self) -> str:

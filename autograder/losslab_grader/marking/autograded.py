@@ -84,7 +84,7 @@ def _result(item: Item) -> list[Any]:
 
 
 def _inert(markdown: str) -> str:
-    """Formgrader renders Markdown unfiltered, so tags and links in a student's text are broken up."""
+    """Formgrader renders Markdown unfiltered, so a student's tags and odd links are broken up."""
     spaced = re.sub(r"<(?=[A-Za-z/!?])", "< ", markdown)
     return re.sub(r"\](?=:|\((?!attachment:|https?://))", "] ", spaced)
 

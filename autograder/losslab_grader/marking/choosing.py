@@ -35,7 +35,7 @@ def choose_notebook(
 ) -> tuple[Path, Rebuilt]:
     files = [path for path in submitted_files(folder) if path.name not in NBGRADER_FILES]
     candidates: dict[Path, Rebuilt] = {}
-    damaged, strangers = [], []
+    damaged, strangers = list[str](), list[str]()
     for path in files:
         name = _shown(path, folder)
         if not any(suffix.lower() in (".ipynb", ".json") for suffix in path.suffixes):

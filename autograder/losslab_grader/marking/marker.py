@@ -73,8 +73,9 @@ def mark_notebook(
         elif index in ran and (assignment.setup is None or slot.origin is not assignment.setup):
             steps.append(ran[index])
 
+    session = Session(launcher, [*steps, END], {**files, **assignment.files})
     try:
-        with Session(launcher, [*steps, END], {**files, **assignment.files}) as session:
+        with session:
             visible = {test.grade_id: _visible(test, session) for test in tests if test.exercise}
             notes = rebuilt.repairs + _cell_notes(slots, ran)
             # From here on the student's code sees secrets, and none of its text is kept.
@@ -87,7 +88,9 @@ def mark_notebook(
                 t.grade_id: session.test(t.grade_id, setup, t.own_test) for t in tests if t.own_test
             }
     except GaveUp as cause:
-        return Marked(ungraded(assignment, str(cause)), slots, worth_retrying=True)
+        return Marked(
+            replace(ungraded(assignment, str(cause)), timeout=session.limit_reached), slots
+        )
 
     items = [
         _item(cell, slots, ran, verdicts.get(cell.grade_id), own.get(cell.grade_id, True))
@@ -98,7 +101,7 @@ def mark_notebook(
     unanswered = [
         s.origin.grade_id for s in slots if s.origin and s.origin.is_answer and not _written(s)
     ]
-    return Marked(Record(items, "", notes, unanswered), slots, ran)
+    return Marked(Record(items, "", notes, unanswered, timeout=session.limit_reached), slots, ran)
 
 
 def _visible(test: SourceCell, session: Session) -> tuple[Verdict, ConfinedAnswers]:

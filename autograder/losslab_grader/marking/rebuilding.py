@@ -76,10 +76,10 @@ def rebuild(cells: Sequence[Cell], assignment: Assignment) -> Rebuilt:
 
 
 def _matches(cells: Sequence[Cell], source: Sequence[SourceCell]) -> list[int | None]:
-    """For each cell, the source cell that it is a copy of: by text, nbgrader's id, or its own id."""
+    """For each cell, the source cell that it copies: by text, nbgrader's id, or its own id."""
     by_text = defaultdict(list)
-    for index, cell in enumerate(source):
-        for text in {cell.released_text, cell.released_text if cell.is_answer else cell.text}:
+    for index, each in enumerate(source):
+        for text in {each.released_text, each.released_text if each.is_answer else each.text}:
             by_text[text].append(index)
     by_grade_id = {cell.grade_id: index for index, cell in enumerate(source) if cell.grade_id}
     by_id = {cell.id: index for index, cell in enumerate(source) if cell.id}
@@ -100,7 +100,7 @@ def _matches(cells: Sequence[Cell], source: Sequence[SourceCell]) -> list[int | 
 
 
 def _anchors(matches: Sequence[int | None], source: Sequence[SourceCell]) -> dict[int, int]:
-    """The longest run of matched cells that is in the source's order: student's index to source's."""
+    """The longest run of matched cells in the source's order: student's index to source's."""
     last = {match: index for index, match in enumerate(matches)}
     # Of two copies of a test, the later one saw the later answer. A test that was moved above its
     # answer is put back; an answer that was moved below its test is found at the end.

@@ -36,6 +36,7 @@ class Record:
     notes: list[str] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)  # ids of answer cells left as released
     fingerprint: str = ""  # of everything that the result depends on; empty to try again next time
+    timeout: float = 0  # the time limit, if something reached it: a longer one may do better
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT} | asdict(self)
@@ -46,7 +47,8 @@ class Record:
         if fields.pop("format") != FORMAT:
             raise ValueError("a record from a later release")
         items = [Item(**item | {"verdict": _verdict(item["verdict"])}) for item in fields["items"]]
-        return cls(**fields | {"items": items})
+        fields["items"] = items
+        return cls(**fields)
 
 
 def ungraded(assignment: Assignment, problem: str) -> Record:
@@ -57,7 +59,7 @@ def ungraded(assignment: Assignment, problem: str) -> Record:
 def _verdict(stored: dict[str, Any] | None) -> Verdict | None:
     if stored is None:
         return None
-    converted = {
+    converted: dict[str, Any] = {
         "findings": tuple(stored["findings"]),
         "readings": tuple(map(tuple, stored["readings"])),
         "example": stored["example"] and Example(**stored["example"]),

@@ -46,7 +46,7 @@ def do_job(job: Job, settings: Settings, launcher: Launcher) -> tuple[Record, by
     others = [each for each in settings.assignments if each is not assignment]
     try:
         marked = mark_folder(job.folder, assignment, others, launcher, settings.seed)
-    except OSError:
+    except (OSError, UserError):
         raise  # a full disk, say: no fault of this submission's
     except Exception as error:
         problem = f"the grader failed on it ({type(error).__name__}); grade it in Formgrader"
@@ -86,7 +86,7 @@ class Workers:
                 for connection in ready:
                     if isinstance(reply := connection.recv(), Exception):
                         raise reply
-                    yield given[connection].popleft(), *reply
+                    yield given[connection].popleft(), reply[0], reply[1]
         except (EOFError, ConnectionError):
             raise UserError("A grading process was killed. Run again to finish the rest.") from None
 

@@ -70,7 +70,7 @@ def _file_rules(scratch: Path, secrets: Sequence[Path]) -> landlock.Ruleset:
     hidden += [
         folder / name for folder in packages for name in ("losslab_solutions", "losslab_grader")
     ]
-    others = [
+    others: list[str | Path] = [
         *_SYSTEM,
         Path(sys.base_prefix) / "lib",
         Path(losslab.__file__).parent,

@@ -89,7 +89,7 @@ class _Guest:
     def _cell(self, index: int, source: str, skip: list[int]) -> dict[str, str]:
         output, errors = _Output(self._limits.output), []
         sys.stdout = sys.stderr = output
-        statements, filename = [], ""
+        statements, filename = list[ast.stmt](), ""
         if -1 not in skip:
             self._channel.send({"at": [index, -1]})
             try:
@@ -146,7 +146,9 @@ class _Guest:
             raise Unanswered(name) from error
         if (reply := self._channel.receive()) is None:
             raise Unanswered(name)
-        return from_json(reply)
+        if "raises" in reply:
+            raise ValueError(reply["raises"])
+        return from_json(reply["value"])
 
     def test(self, snapshot: str, setup: str, source: str) -> float | bool:
         """Run an instructor's test cell: False if it fails, else True or its partial credit."""

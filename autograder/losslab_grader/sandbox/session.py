@@ -11,6 +11,7 @@ from losslab.checking.outcome import Run
 from losslab.checking.suite import Task
 from losslab.checking.upstream import Oracle, Unanswered
 from losslab.checking.values import from_json, to_json
+from losslab_grader.errors import UserError
 from losslab_grader.sandbox import wire
 from losslab_grader.sandbox.channel import Broken, Channel
 from losslab_grader.sandbox.launchers import Launcher
@@ -60,7 +61,8 @@ class Session:
         self._deadline = self._next_look = 0.0
         self._at: tuple[int, int] | None = None
         self._crashes, self._reported = 0, False
-        self._crashed_runs: dict[Any, Run] = {}
+        self.limit_reached = 0.0  # the time limit, once something has run into it
+        self._runs: dict[Any, Run] = {}
 
     def __enter__(self) -> "Session":
         try:
@@ -83,9 +85,9 @@ class Session:
             return []
 
     def run(self, snapshot: str, task: Task, mended: Sequence[str], oracle: Oracle) -> Run:
-        key = (snapshot, id(task), tuple(mended))  # so that nothing hangs twice
-        if key in self._crashed_runs:
-            return self._crashed_runs[key]
+        key = (snapshot, id(task), tuple(mended))  # so that nothing runs, or hangs, twice
+        if key in self._runs:
+            return self._runs[key]
 
         def restricted(name: str, arguments: list[Any]) -> Any:
             if name not in mended:
@@ -96,10 +98,11 @@ class Session:
             arguments = [snapshot, wire.task_to_json(task), list(mended)]
             run = self._command("run", arguments, lambda r: wire.run_from_json(r, task), restricted)
         except _Crash as crash:
-            self._crashed_runs[key] = Run(problem=f"Your function {crash}.", crashed=True)
-            return self._crashed_runs[key]
+            self._runs[key] = Run(problem=f"Your function {crash}.", crashed=True)
+            return self._runs[key]
         if any("MemoryError" in outcome.error for outcome in run.outcomes):
             self._stop()
+        self._runs[key] = run
         return run
 
     def test(self, snapshot: str, setup: str, source: str) -> float | bool:
@@ -161,7 +164,7 @@ class Session:
         try:
             self._channel.receive()
         except (Broken, _Crash):
-            raise GaveUp("the confined process did not start") from None
+            raise UserError("The process for students' code did not start. Run again.") from None
         self._end += time.monotonic() - started - STARTUP_SECONDS  # not the student's time
 
     def _exchange(
@@ -193,6 +196,8 @@ class Session:
 
     def _enforce_limits(self) -> None:
         now = time.monotonic()
+        if now > min(self._end, self._deadline):
+            self.limit_reached = self._limits.seconds
         if now > self._end:
             raise GaveUp(
                 f"its code ran for more than {self._limits.seconds_in_all:g} s in all; "
@@ -232,9 +237,11 @@ class Session:
 
 def _answer(oracle: Oracle, name: str, arguments: Any) -> Any:
     try:
-        return to_json(oracle(name, from_json(arguments)))
+        return {"value": to_json(oracle(name, from_json(arguments)))}
     except Unanswered:
         return None
+    except ValueError as error:
+        return {"raises": str(error)}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Tasks on their way into the sandbox, and runs on their way out.
 
-What comes out is rebuilt field by field as floats and bounded text. Nothing is unpickled or evaluated.
+What comes out is rebuilt field by field as floats and bounded text. Nothing is unpickled or
+evaluated.
 """
 
 from typing import Any

@@ -13,12 +13,14 @@ from losslab_solutions.mistakes.step import Step
 
 def sigmoid(z: Array) -> Array:
     """z: an array of any shape. Returns an array of the same shape."""
-    return 1 / (1 + np.exp(-z))
+    y_hat: Array = 1 / (1 + np.exp(-z))
+    return y_hat
 
 
 def bce_loss(y_hat: Array, y: Array) -> Array:
     """y_hat: probabilities, of any shape; y: labels 0 or 1, the same. Returns that shape."""
-    return -(y * np.log(y_hat) + (1 - y) * np.log(1 - y_hat))
+    losses: Array = -(y * np.log(y_hat) + (1 - y) * np.log(1 - y_hat))
+    return losses
 
 
 def bce_cost(y_hat: Array, y: Array) -> float:
@@ -142,7 +144,8 @@ $$L(\hat y, y) = -\big[\,y \log \hat y + (1 - y)\log(1 - \hat y)\,\big]$$""",
 $$J = \frac{1}{m}\sum_{i=1}^{m} L\big(\hat y^{(i)}, y^{(i)}\big)$$""",
         hints=[
             "Get the $m$ losses first, then reduce them to one number.",
-            "A sum divided by the number of its terms is a mean, and NumPy has a function for that.",
+            "A sum divided by the number of its terms is a mean, and NumPy has a function for "
+            "that.",
         ],
         parts=[
             Part(

@@ -73,7 +73,8 @@ slope.slip(
 )
 slope.slip(
     "true-class-ignored",
-    "This is right for the wrong classes only. The true class's logit is also on top of the fraction.",
+    "This is right for the wrong classes only. The true class's logit is also on top of the "
+    "fraction.",
     lambda y_hat_k, y_k: y_hat_k,
 )
 slope.slip(

@@ -81,14 +81,18 @@ def _network_model(
 ) -> Any:
     m = reductions.example_count(X)
     data_term = _data_model(networks.forward(X, weights, biases), Y, m)
-    return penalties.plus(data_term, _l2_model(penalties.without_biases(weights, biases), lam, m))
+    penalised = penalties.without_biases(weights, biases)
+    return penalties.plus(data_term, _l2_model(penalised, lam, penalties.examples_in(m, X, Y)))
 
 
 def _theta_model(thetas: list[Array], X: Array, Y: Array, lam: float) -> Any:
     m = reductions.example_count(X)
     weights, biases = zip(*map(networks.from_theta, thetas), strict=True)
     total = sum(penalties.squares(penalties.without_column(T)) for T in penalties.layers(thetas))
-    penalty = penalties.scale(lam, penalties.penalty_count(m, thetas)) * total
+    penalty = (
+        penalties.scale(lam, penalties.penalty_count(penalties.examples_in(m, X, Y), thetas))
+        * total
+    )
     return penalties.plus(_data_model(networks.forward(X, weights, biases), Y, m), penalty)
 
 
@@ -295,7 +299,8 @@ $$J = \frac{1}{m}\sum_{i=1}^{m} \text{loss}^{(i)}
     Exercise(
         network_cost,
         task=r"""Return the whole cost in $W, b$ form, where $\hat Y$ is the network's output for
-`X` and the loss is binary cross-entropy, as in section 2. `forward(X, weights, biases)` is given, and you may call your own functions.
+`X` and the loss is binary cross-entropy, as in section 2.
+`forward(X, weights, biases)` is given, and you may call your own functions.
 
 $$J = \frac{1}{m}\sum_{i=1}^{m}\sum_{k=1}^{K} \text{loss}\big(\hat y_k^{(i)}, y_k^{(i)}\big)
 + \frac{\lambda}{2m}\sum_{l=1}^{L}\sum_{i}\sum_{j}\big(W_{ij}^{(l)}\big)^2$$""",
@@ -311,8 +316,8 @@ $$J = \frac{1}{m}\sum_{i=1}^{m}\sum_{k=1}^{K} \text{loss}\big(\hat y_k^{(i)}, y_
     ),
     Exercise(
         theta_cost,
-        task=r"""Return the same cost in $\Theta$ form, where $h = h_\Theta(x^{(i)})$ is the output and
-column 0 of each matrix holds the biases.
+        task=r"""Return the same cost in $\Theta$ form, where $h = h_\Theta(x^{(i)})$ is the
+output and column 0 of each matrix holds the biases.
 
 $$\begin{aligned}
 J(\Theta) = &-\frac{1}{m}\sum_{i=1}^{m}\sum_{k=1}^{K}\Big[\,y_k^{(i)}\log h_k

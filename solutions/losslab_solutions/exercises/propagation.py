@@ -41,7 +41,8 @@ count.slip(
 )
 count.slip(
     "bias-unit-in-size",
-    "You take the bias unit off each size, or add it to both sides. The sizes already leave it out.",
+    "You take the bias unit off each size, or add it to both sides. The sizes already leave it "
+    "out.",
     lambda a, b, c, d: (a - 1) * b + (b - 1) * c + (c - 1) * d,
     lambda a, b, c, d: (a + 1) * (b + 1) + (b + 1) * (c + 1) + (c + 1) * (d + 1),
 )
@@ -126,8 +127,8 @@ $$A^{(0)} = X, \qquad A^{(l)} = \sigma\big(A^{(l-1)} W^{(l)} + b^{(l)}\big),
     ),
     Exercise(
         to_theta,
-        task=r"""Write one layer in $\Theta$ form: a row for each unit, holding its bias and then its
-weights.
+        task=r"""Write one layer in $\Theta$ form: a row for each unit, holding its bias and then
+its weights.
 
 $$\Theta = \big[\; b \;\big|\; W^\top \,\big]$$""",
         hints=[

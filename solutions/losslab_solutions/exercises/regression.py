@@ -15,7 +15,8 @@ from losslab_solutions.mistakes.step import Step
 
 def squared_loss(y_hat: Array, y: Array) -> Array:
     """y_hat, y: the same shape, which may be any: a vector, a table. Returns that shape."""
-    return (y_hat - y) ** 2 / 2
+    losses: Array = (y_hat - y) ** 2 / 2
+    return losses
 
 
 def absolute_loss(y_hat: Array, y: Array) -> Array:
@@ -32,7 +33,8 @@ def huber_line(e: sp.Expr, delta: sp.Expr) -> sp.Expr:
 def huber_loss(y_hat: Array, y: Array, delta: float) -> Array:
     """y_hat, y: the same shape, which may be any; delta: a number. Returns that shape."""
     size = np.abs(y_hat - y)
-    return np.where(size <= delta, size**2 / 2, delta * (size - delta / 2))
+    losses: Array = np.where(size <= delta, size**2 / 2, delta * (size - delta / 2))
+    return losses
 
 
 def mse_cost(Y_hat: Array, Y: Array) -> float:
@@ -152,7 +154,8 @@ line.slip(
 )
 line.slip(
     "huber-offset-wrong",
-    "The slope is right and the height is not. Put e = -delta into your line and into the parabola.",
+    "The slope is right and the height is not. Put e = -delta into your line and into the "
+    "parabola.",
     lambda e, delta: -delta * e + delta**2 / 2,
     lambda e, delta: -delta * e - delta**2,
     lambda e, delta: -delta * e - delta / 2,

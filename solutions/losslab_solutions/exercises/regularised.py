@@ -171,7 +171,8 @@ $$\theta_j \leftarrow \theta_j - \alpha\,\frac{\partial J}{\partial\theta_j}
     ),
     Exercise(
         logistic_gradient,
-        task=r"""Return the gradient of that cost, with $\hat y^{(i)} = \sigma(\theta^\top x^{(i)})$.
+        task=r"""Return the gradient of that cost, with
+$\hat y^{(i)} = \sigma(\theta^\top x^{(i)})$.
 The second term is there only for $j \ge 1$.
 
 $$\frac{\partial J}{\partial\theta_j} =

@@ -20,7 +20,8 @@ def logit_loss(z: sp.Expr, y: sp.Expr) -> sp.Expr:
 def bce_from_logits(z: Array, y: Array) -> Array:
     """z: logits, of any shape; y: labels 0 or 1, the same. Returns that shape."""
     softplus: Array = np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
-    return softplus - y * z
+    losses: Array = softplus - y * z
+    return losses
 
 
 def log_softmax(Z: Array) -> Array:

@@ -100,7 +100,8 @@ delta.slip(
 )
 delta.slip(
     "slope-of-activation",
-    "The sigmoid's slope is worked out from sigmoid(a_1), but a_1 has been through the sigmoid already.",
+    "The sigmoid's slope is worked out from sigmoid(a_1), but a_1 has been through the sigmoid "
+    "already.",
     lambda y_hat, y, w_2, a_1: (y_hat - y) * w_2 * sp.exp(-a_1) / (1 + sp.exp(-a_1)) ** 2,
 )
 delta.slip(
@@ -162,8 +163,10 @@ $\Delta^{(l)}$ are the examples' deltas, and $\odot$ multiplies entry by entry. 
 
 $$\begin{aligned}
 \Delta^{(L)} &= A^{(L)} - Y, &
-\Delta^{(l-1)} &= \big(\Delta^{(l)} W^{(l)\top}\big) \odot A^{(l-1)} \odot \big(1 - A^{(l-1)}\big),\\
-\frac{\partial J}{\partial b^{(l)}} &= \frac{1}{m}\sum_{i=1}^{m}\big(\text{row } i \text{ of } \Delta^{(l)}\big), &
+\Delta^{(l-1)} &= \big(\Delta^{(l)} W^{(l)\top}\big)
+\odot A^{(l-1)} \odot \big(1 - A^{(l-1)}\big),\\
+\frac{\partial J}{\partial b^{(l)}} &=
+\frac{1}{m}\sum_{i=1}^{m}\big(\text{row } i \text{ of } \Delta^{(l)}\big), &
 \frac{\partial J}{\partial W^{(l)}} &= \frac{1}{m}A^{(l-1)\top}\Delta^{(l)}
 + \frac{\lambda}{m}W^{(l)}
 \end{aligned}$$""",

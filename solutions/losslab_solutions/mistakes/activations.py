@@ -94,7 +94,8 @@ row_total.slip(
 )
 row_total.slip(
     "softmax-wrong-axis",
-    "Your totals run down the columns, across examples. The classes of one example lie along a row.",
+    "Your totals run down the columns, across examples. The classes of one example lie along a "
+    "row.",
     lambda E: E.sum(axis=0, keepdims=True),
 )
 row_total.slip(

@@ -43,7 +43,8 @@ roles.slip(
 as_given = Step(lambda y_hat: y_hat)
 as_given.slip(
     "activation-again",
-    "The predictions are probabilities already, and you pass them through a sigmoid or softmax again.",
+    "The predictions are probabilities already, and you pass them through a sigmoid or softmax "
+    "again.",
     sigmoid.right,
     lambda y_hat: softmax.right(y_hat) if y_hat.ndim == 2 else y_hat,
 )
@@ -138,7 +139,7 @@ categorical.slip(
     "the largest, nor all of them.",
     lambda P, Y: log(P),
     lambda P, Y: P * log(P),
-    lambda P, Y: (P.max(axis=1, keepdims=True) == P) * log(P),
+    lambda P, Y: np.eye(P.shape[1])[P.argmax(axis=1)] * log(P),
 )
 categorical.slip(
     "label-inside-log",

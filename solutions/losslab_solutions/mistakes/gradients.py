@@ -192,7 +192,8 @@ hidden_slope.slip(
 backward = Step(lambda delta, W, gradient: delta @ W.T)
 backward.slip(
     "propagated-through-gradient",
-    "The delta goes back through the weights' gradient. It should go through the weights themselves.",
+    "The delta goes back through the weights' gradient. It should go through the weights "
+    "themselves.",
     lambda delta, W, gradient: delta @ gradient.T,
 )
 backward.slip(
@@ -231,7 +232,8 @@ def _reversed(lists: Any) -> Any:
 in_order = Step(lambda lists: lists)
 in_order.slip(
     "gradients-reversed",
-    "The gradients are listed from the last layer to the first. They should line up with `weights`.",
+    "The gradients are listed from the last layer to the first. They should line up with "
+    "`weights`.",
     _reversed,
 )
 in_order.slip(

@@ -64,12 +64,14 @@ def _last_sum(X: Any, weights: Any, biases: Any, step: Function = layer) -> Any:
 forward = Step(through, taught_with="forward")
 forward.slip(
     "last-activation-missing",
-    "The last layer has no sigmoid, so the outputs are not probabilities. Here every layer has one.",
+    "The last layer has no sigmoid, so the outputs are not probabilities. Here every layer has "
+    "one.",
     _last_sum,
 )
 forward.slip(
     "hidden-activation-missing",
-    "Only the last layer has a sigmoid. Without one, the hidden layers collapse into one linear map.",
+    "Only the last layer has a sigmoid. Without one, the hidden layers collapse into one linear "
+    "map.",
     lambda X, weights, biases: sigmoid(_last_sum(X, weights, biases, _linear)),
 )
 forward.slip(
@@ -102,7 +104,8 @@ forward.slip(
 )
 forward.slip(
     "stops-early",
-    "The pass stops before the last layer. Check the loop's range, and that `return` is outside it.",
+    "The pass stops before the last layer. Check the loop's range, and that `return` is outside "
+    "it.",
     lambda X, weights, biases: through(X, weights[:-1], biases[:-1]),
     lambda X, weights, biases: through(X, weights[:1], biases[:1]),
 )

@@ -58,6 +58,16 @@ penalty_count.slip(
     lambda m, parameters: np.float64(len(parameters) - 1) if np.ndim(parameters[0]) == 0 else m,
 )
 
+examples_in = Step(lambda m, X, Y: m)
+examples_in.slip(
+    "penalty-m-from-columns",
+    "The penalty's m counts the columns of `X` or `Y`, or all their entries. The examples are "
+    "the rows.",
+    lambda m, X, Y: X.shape[1],
+    lambda m, X, Y: Y.shape[1],
+    lambda m, X, Y: Y.size,
+)
+
 squares = Step(lambda w: np.sum(w**2))
 squares.slip(
     "l1-for-l2",
@@ -66,7 +76,8 @@ squares.slip(
 )
 squares.slip(
     "weights-not-squared",
-    "The weights are added with their signs, so they cancel. They should be squared: `** 2`, not `* 2`.",
+    "The weights are added with their signs, so they cancel. They should be squared: `** 2`, not "
+    "`* 2`.",
     np.sum,
     lambda w: np.sum(w * 2),
 )
@@ -107,7 +118,8 @@ absolutes.slip(
 )
 absolutes.slip(
     "abs-after-sum",
-    "You take the absolute value of a sum, after opposite signs have cancelled. Take it of each weight.",
+    "You take the absolute value of a sum, after opposite signs have cancelled. Take it of each "
+    "weight.",
     lambda w: np.abs(np.sum(w)),
 )
 absolutes.slip(

@@ -112,6 +112,7 @@ stored = Step(lambda losses, like: losses)
 stored.slip(
     "integer-buffer",
     "The results lose their decimals when the labels are integers. An array made with "
-    "`zeros_like` or `copy` takes the other's type, and drops the fraction of whatever it is given.",
+    "`zeros_like` or `copy` takes the other's type, and drops the fraction of whatever it is "
+    "given.",
     lambda losses, like: losses.astype(like.dtype),
 )

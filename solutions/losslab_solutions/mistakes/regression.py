@@ -89,7 +89,8 @@ per_cell.slip(
 )
 per_cell.slip(
     "loss-of-norm",
-    "You take the loss of each row's length. Every output has a loss of its own, and those are added.",
+    "You take the loss of each row's length. Every output has a loss of its own, and those are "
+    "added.",
     lambda loss, Y_hat, Y: loss(np.linalg.norm(Y_hat - Y, axis=1), np.zeros(len(Y))),
 )
 per_cell.slip(

@@ -186,7 +186,8 @@ log_softmax.slip(
 )
 log_softmax.slip(
     "log-of-quotient",
-    "The log of a fraction is the log of its top minus the log of its bottom. You add or divide them.",
+    "The log of a fraction is the log of its top minus the log of its bottom. You add or divide "
+    "them.",
     lambda Z: Z - shift(Z) + np.log(_total(Z)),
     lambda Z: (Z - shift(Z)) / np.log(_total(Z)),
 )
@@ -211,7 +212,8 @@ true_class.slip(
 )
 true_class.slip(
     "activation-again",
-    "The logits pass through a softmax twice, or through a log twice. `log_softmax` does both jobs once.",
+    "The logits pass through a softmax twice, or through a log twice. `log_softmax` does both "
+    "jobs once.",
     lambda Z, Y: Y * log_softmax(_probabilities(Z)),
     lambda Z, Y: Y * np.log(log_softmax(Z)),
 )
