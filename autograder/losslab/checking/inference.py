@@ -7,6 +7,7 @@ import numpy as np
 
 from losslab.checking.comparing import Trial, close
 from losslab.checking.diagnosis import Diagnosis, named, observed
+from losslab.checking.outcome import Run
 from losslab.checking.suite import Suite
 from losslab.checking.traits import quantities, traits
 from losslab.checking.values import Array
@@ -16,7 +17,7 @@ CONSTANTS |= {"ln 2": float(np.log(2)), "1/ln 2": float(1 / np.log(2))}
 Pair = tuple[Array, Array]
 
 
-def from_results(suite: Suite, trials: list[Trial]) -> Diagnosis:
+def from_results(suite: Suite, run: Run, trials: list[Trial]) -> Diagnosis:
     if misshapen := [trial for trial in trials if not trial.shaped]:
         return _wrong_shape(misshapen) + observed(where_it_fails(trials))
     wrong = [trial for trial in trials if not trial.values_right]
@@ -24,13 +25,14 @@ def from_results(suite: Suite, trials: list[Trial]) -> Diagnosis:
         _constant(trials)
         or _instability(trials, wrong)
         or _relation("Your result", trials, [trial.pair for trial in trials])
+        or _truncated(trials)
         or _rearranged(trials)
         or _penalty_relation(trials)
         or _part_relation(suite, trials, wrong)
     )
     if cause:
         return cause
-    clues = _ignored_argument(trials) + observed(
+    clues = _ignored_argument(run, trials) + observed(
         _which_pieces(trials), _not_finite(wrong), where_it_fails(trials)
     )
     return clues or observed("The values differ from the expected ones.")
@@ -147,6 +149,15 @@ def _formulas(trials: list[Trial]) -> Iterator[tuple[str, Array]]:
                 yield " * ".join(words).replace(" * 1/", " / "), value * product
 
 
+def _truncated(trials: list[Trial]) -> Diagnosis:
+    if not all(close(trial.pair[0], np.trunc(trial.pair[1])) for trial in trials):
+        return Diagnosis()
+    return named(
+        "integer-buffer",
+        "The values are right but for their decimals. They are being stored as integers.",
+    )
+
+
 def _rearranged(trials: list[Trial]) -> Diagnosis:
     moves: dict[str, Callable[[Array], Array]] = {
         "shifted one place to the right": lambda array: np.roll(array, 1, axis=-1),
@@ -192,11 +203,16 @@ def _part_relation(suite: Suite, trials: list[Trial], wrong: list[Trial]) -> Dia
     return relation + observed(where_it_fails(trials)) if relation else relation
 
 
-def _ignored_argument(trials: list[Trial]) -> Diagnosis:
+def _ignored_argument(run: Run, trials: list[Trial]) -> Diagnosis:
+    """One equal result can be chance for an array, so that must also never be read."""
     ignored = [
         trial.case.varies[0]
         for trial in trials
         if trial.case.varies
+        and (
+            isinstance(trial.case.arguments[trial.case.varies[0]], int | float)
+            or trial.case.varies[0] in run.unread_arguments
+        )
         and np.isfinite(trial.pair[0]).all()
         and np.array_equal(trial.pair[0], trials[trial.case.varies[1]].pair[0])
     ]

@@ -53,7 +53,7 @@ def _diagnose(suite: Suite, run: Run, trials: list[Trial]) -> Diagnosis:
         exceptions.notebook_global(run, trials)
         or recognition.known_mistake(suite, trials)
         or exceptions.no_result(suite, trials)
-        or inference.from_results(suite, trials)
+        or inference.from_results(suite, run, trials)
     ) + changed
 
 

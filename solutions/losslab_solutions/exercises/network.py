@@ -88,6 +88,7 @@ def _network_model(
 def _theta_model(thetas: list[Array], X: Array, Y: Array, lam: float) -> Any:
     m = reductions.example_count(X)
     weights, biases = zip(*map(networks.from_theta, thetas), strict=True)
+    biases = networks.bias_unit(biases)
     total = sum(penalties.squares(penalties.without_column(T)) for T in penalties.layers(thetas))
     penalty = (
         penalties.scale(lam, penalties.penalty_count(penalties.examples_in(m, X, Y), thetas))

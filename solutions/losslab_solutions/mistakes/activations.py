@@ -64,6 +64,7 @@ squash.slip(
     "thresholded",
     "The probabilities are rounded to 0 or 1. Keep them as they are: rounding is for decisions.",
     lambda z: (sigmoid(z) >= 0.5) * 1.0,
+    *(lambda z, e=e: np.clip(sigmoid(z) >= 0.5, e, 1 - e) for e in (1e-7, 1e-9, 1e-12, 1e-15)),
 )
 
 exponential = Step(np.exp)

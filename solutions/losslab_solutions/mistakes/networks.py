@@ -44,6 +44,7 @@ layer.slip(
     lambda A, W, b: squash(product(A, W) + b[:, None]),
     lambda A, W, b: squash(product(A, W) + b.sum()),
     lambda A, W, b: squash(product(A, W) + b[0]),
+    lambda A, W, b: squash(product(A, W) + len(W) * b),
 )
 
 
@@ -155,6 +156,14 @@ to_theta.slip(
     "The biases are added onto the weights, or overwrite some. They need a column of their own.",
     lambda W, b: (W + b).T,
     lambda W, b: np.column_stack([b, W.T[:, 1:]]),
+)
+
+bias_unit = Step(lambda biases: biases)
+bias_unit.slip(
+    "bias-unit-activated",
+    "The hidden layers' constant 1 passes through the sigmoid, and becomes 0.73. Add it "
+    "afterwards.",
+    lambda biases: [biases[0], *(sigmoid.right(1.0) * b for b in biases[1:])],
 )
 
 from_theta = Step(lambda Theta: (Theta[:, 1:].T, Theta[:, 0]))

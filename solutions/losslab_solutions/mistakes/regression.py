@@ -89,9 +89,10 @@ per_cell.slip(
 )
 per_cell.slip(
     "loss-of-norm",
-    "You take the loss of each row's length. Every output has a loss of its own, and those are "
-    "added.",
+    "You take the loss of each row's length or total size. Every output has a loss of its own, "
+    "and those are added.",
     lambda loss, Y_hat, Y: loss(np.linalg.norm(Y_hat - Y, axis=1), np.zeros(len(Y))),
+    lambda loss, Y_hat, Y: loss(np.abs(Y_hat - Y).sum(axis=1), np.zeros(len(Y))),
 )
 per_cell.slip(
     "matrix-norm",
@@ -172,6 +173,7 @@ straight.slip(
     "The straight part has the wrong slope. It should carry on with the slope that the parabola "
     "has at |e| = delta, and that depends on delta.",
     lambda e, delta: np.abs(e) - delta / 2,
+    lambda e, delta: np.abs(e) - delta + delta**2 / 2,
     lambda e, delta: np.abs(e) - 1 / 2,
     lambda e, delta: np.abs(e),
     lambda e, delta: np.abs(e) - delta**2 / 2,

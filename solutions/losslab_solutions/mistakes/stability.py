@@ -206,6 +206,12 @@ true_class.slip(
     lambda Z, Y: Y * Z - np.logaddexp(0, Z),
 )
 true_class.slip(
+    "outer-product",
+    "Every example is scored against every label in the batch. A slice such as `[:, labels]` "
+    "takes whole columns; each label has to be paired with its own row.",
+    lambda Z, Y: log_softmax(Z) @ Y.T,
+)
+true_class.slip(
     "label-unused",
     "Every class's log-probability is added. The label should pick out the true class's alone.",
     lambda Z, Y: log_softmax(Z),
