@@ -41,6 +41,7 @@ def test_a_student_fixes_an_answer_and_moves_a_slider(tmp_path):
         handle = explorable.locator(".noUi-handle").first
         handle.wait_for()
         before = explorable.locator("img").get_attribute("src")
+        assert "tumours" in explorable.locator("img").get_attribute("alt")
         handle.press("ArrowRight")
         expect(explorable.locator("img")).not_to_have_attribute("src", before)
         expect(page.locator(".jp-Notebook mjx-merror")).to_have_count(0)

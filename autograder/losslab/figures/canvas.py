@@ -5,6 +5,7 @@ import functools
 import io
 from collections.abc import Callable
 from dataclasses import dataclass
+from html import escape
 from typing import Any, ParamSpec
 
 import matplotlib
@@ -35,11 +36,12 @@ _STYLE: Any = {
     "legend.frameon": False,
     "lines.linewidth": 2,
 }
+_RUN_IT = "Run this cell for the sliders."
 # Reopened without its kernel, a widget is an error message with no elements inside.
 _DEAD = ".jp-OutputArea:has(.losslab-sliders) .jp-OutputArea-output.jupyter-widgets:not(:has(*))"
 _WITHOUT_KERNEL = (
     f"<style>{_DEAD}{{font-size:0}}"
-    f'{_DEAD}::after{{content:"Run this cell for the sliders.";font-size:13px}}'
+    f'{_DEAD}::after{{content:"{_RUN_IT}";font-size:13px}}'
     ".jp-OutputArea-child:has(.losslab-sliders){display:none}</style>"
     '<span class="losslab-sliders"></span>'
 )
@@ -121,7 +123,9 @@ def _show_sliders(sliders: dict[str, Slider], moved: Callable[..., None]) -> Non
         )
         control.observe(lambda change, name=name: moved(**{name: change.new}), "value")
         controls.append(control)
-    display(ipywidgets.HBox(controls, layout={"flex_flow": "row wrap"}))
+    box = ipywidgets.HBox(controls, layout={"flex_flow": "row wrap"})
+    # A viewer that does not show widgets shows their plain text.
+    display(box._repr_mimebundle_() | {"text/plain": _RUN_IT}, raw=True)
     display({"text/html": _WITHOUT_KERNEL, "text/plain": ""}, raw=True)
 
 
@@ -132,5 +136,8 @@ def _rendered(draw: Callable[[], Figure], alt: str) -> tuple[dict[str, str], dic
     png = io.BytesIO()
     # A palette makes the picture a third of the size, which keeps notebooks small.
     image.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(png, "png")
-    content = {"image/png": base64.b64encode(png.getvalue()).decode(), "text/plain": alt}
-    return content, {"image/png": {"width": round(size[0] * SHOWN_DPI / DPI), "alt": alt}}
+    encoded, width = base64.b64encode(png.getvalue()).decode(), round(size[0] * SHOWN_DPI / DPI)
+    # JupyterLab ignores a picture's alt metadata, which other viewers use.
+    tag = f'<img src="data:image/png;base64,{encoded}" width="{width}" alt="{escape(alt)}">'
+    content = {"image/png": encoded, "text/html": tag, "text/plain": alt}
+    return content, {"image/png": {"width": width, "alt": alt}}

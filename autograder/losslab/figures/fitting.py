@@ -43,11 +43,13 @@ def digit_network(lam: float = 1.0, iterations: int = 60) -> Any:
     """scikit-learn's 64-16-10 network of sigmoid units, trained on the digits."""
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
+    from threadpoolctl import threadpool_limits
 
     digits = data.digits()
     model = MLPClassifier(
         [16], activation="logistic", solver="lbfgs", alpha=lam, max_iter=iterations, random_state=0
     )
-    with warnings.catch_warnings():
+    # The matrices are small, and more threads only wait for one another.
+    with warnings.catch_warnings(), threadpool_limits(1):
         warnings.simplefilter("ignore", ConvergenceWarning)  # stopping early is intended
         return model.fit(digits.X, digits.y[:, None] == np.arange(10))

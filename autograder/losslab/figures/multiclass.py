@@ -113,7 +113,8 @@ def two_logits() -> Figure:
     figure, (left, right) = panels(2, height=3.1)
     z_1, z_2 = np.meshgrid(*[np.linspace(-3, 3, 61)] * 2)
     first = special.softmax([z_1, z_2], axis=0)[0]
-    left.clabel(left.contour(z_1, z_2, first, [0.05, 0.25, 0.5, 0.75, 0.95], colors=BLUE))
+    contours = left.contour(z_1, z_2, first, [0.05, 0.25, 0.5, 0.75, 0.95], colors=BLUE)
+    left.clabel(contours, manual=[(t, -t) for t in (-1.5, -0.55, 0, 0.55, 1.5)])
     left.set(xlabel="$z_1$", ylabel="$z_2$", title=r"Lines of equal $\hat y_1$")
     right.plot((z_1 - z_2)[::-1].diagonal(), first[::-1].diagonal(), color=BLUE)
     right.set(xlabel="$z_1 - z_2$", ylabel=r"$\hat y_1$", title="Across those lines")

@@ -105,8 +105,8 @@ def sharing_the_rest() -> Figure:
 
 
 @picture(
-    "The weights into eight hidden units, as images. Trained with no penalty they are large and "
-    "speckled. Trained with a penalty they are small and form smooth patches."
+    "The weights into eight hidden units, as images. With no penalty the largest is over ten times "
+    "the largest with a penalty."
 )
 def learned_weights() -> Figure:
     figure, grid = panels(8, rows=2, height=2.5)
