@@ -111,6 +111,25 @@ RIGHT = {
         solved(), "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.savefig('a.png')"
     ),
     "a later experiment reuses a name": with_cell(solved(), WRONG_SIGMOID, "bce_slope"),
+    "a star import in the lecture's first cell": edited(
+        lambda _, cells: cells[1].update(source=cells[1]["source"] + "\nfrom numpy import *\nexp?"),
+        solved(sigmoid="def sigmoid(z):\n    return 1 / (1 + exp(-z))"),
+    ),
+    "an old attempt parked as raw text": edited(
+        lambda n, c: c.insert(
+            place(n, "sigmoid-check"),
+            cell(n, "sigmoid") | {"cell_type": "raw", "source": WRONG_SIGMOID},
+        )
+    ),
+    "later scratch spoils NumPy and a table": with_cell(
+        solved(sigmoid="one = {0: 1}\ndef sigmoid(z):\n    return 1 / (one[0] + np.exp(-z))"),
+        "np.exp = 3\none[0] = 5",
+        "bce_loss",
+    ),
+    "%run of a helper": {
+        "a.ipynb": solved(sigmoid="%run mine.py"),
+        "mine.py": RIGHT_SIGMOID.encode(),
+    },
     "beside the untouched handout": {f"{LECTURE}.ipynb": untouched(), "mine.ipynb": solved()},
     "two equal copies": {"a.ipynb": solved(), "b.ipynb": solved()},
     "with a PDF and __MACOSX": {"a.ipynb": solved(), "a.pdf": b"%PDF", "__MACOSX/._a.ipynb": b"\0"},
@@ -262,6 +281,12 @@ def test_running_the_source_notebook_wins_nothing(marked, fresh_course):
         (b'{"cells": [7]}', "cell 1"),
         (b"[" * 100_000, "not a notebook"),
         ({"work.pdf": b"%PDF"}, "work.pdf is not a notebook"),
+        ({"a.ipynb": untouched(), "work.pdf": b"%PDF"}, "may be in work.pdf"),
+        (
+            {"a.ipynb": untouched(), ".ipynb_checkpoints/a.ipynb": solved()},
+            "may be in .ipynb_check",
+        ),
+        ({"cells": solved()["cells"] + untouched()["cells"]}, "replaced by untouched stubs"),
         (solved("02_regularised_logistic"), "is 02_regularised_logistic, not 01"),
         ({"cells": [code("print(1)")]}, "another notebook"),
         (

@@ -16,6 +16,7 @@ class Result:
     status: Literal["graded", "needs_attention"]
     note: str
     feedback: Path  # the student's HTML page
+    doubt: str = ""  # why a graded submission is worth a look; also in the note
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Standing:
     scores: dict[str, float | None]
     comments: dict[str, str]
     late_penalty: float
+    to_review: list[str]  # manual scores that Formgrader flags, as after a resubmission
 
     @property
     def total(self) -> float | None:

@@ -46,6 +46,14 @@ def grade(root: Path, download: Path | None, assignment: str | None, options: Op
     )
     for result in flagged[:MOST_LISTED]:
         say(f"  {result.student}, {result.assignment}: {result.note}", "yellow")
+    doubtful = [r for r in summary.results if r.doubt and r.status == "graded"]
+    for result in doubtful[:MOST_LISTED]:
+        say(f"  Worth a look: {result.student}, {result.assignment}: {result.doubt}", "yellow")
+    for test in summary.never_passed:
+        say(
+            f"  Nobody passes your own test {test}. Does it run on the answers in source/?",
+            "yellow",
+        )
     for folder in _strays(course)[:MOST_LISTED]:
         say(f"  Not graded, since it is not in a losslab assignment's folder: {folder}", "yellow")
     say(f"Grades: {root / 'grades.csv'}\nReport: {root / 'report.html'}")
@@ -60,9 +68,11 @@ def _strays(course: Course) -> list[Path]:
 
 
 def _take_in(course: Course, download: Path, assignment: str | None) -> None:
+    expected = course.named(assignment) if assignment else None
+
     def lecture_of(content: bytes) -> str | None:
         try:
-            name = recognise(parse_cells(content), course.assignments)
+            name = recognise(parse_cells(content), course.assignments, expected)
         except Unreadable:
             return None
         return name if any(each.name == name for each in course.assignments) else None
@@ -73,8 +83,14 @@ def _take_in(course: Course, download: Path, assignment: str | None) -> None:
     fates = [file.fate for file in intake.files]
     counts = ", ".join(f"{fates.count(fate)} {fate}" for fate in ("superseded", "set aside"))
     lectures = ", ".join(intake.assignments)
-    say(f"Took in {len(fates)} files ({intake.system}) for {lectures}: {counts}.")
-    for file in [f for f in intake.files if f.fate == "set aside" and not f.routine][:MOST_LISTED]:
+    files = f"{len(fates)} file{'s' * (len(fates) != 1)}"
+    say(f"Took in {files} ({intake.system}) for {lectures}: {counts}.")
+    # A student with nothing to grade is listed after grading, with the cause.
+    listed = {None, *(file.student for file in intake.files if file.fate == "graded")}
+    aside = [
+        f for f in intake.files if f.fate == "set aside" and not f.routine and f.student in listed
+    ]
+    for file in aside[:MOST_LISTED]:
         say(f"  Set aside {file.path}: {file.reason}")
     say(f"Every file is listed in {intake.account}")
 

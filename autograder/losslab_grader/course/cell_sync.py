@@ -20,8 +20,14 @@ def sync_cells(gradebook: api.Gradebook, assignment: Assignment) -> Any:
     try:
         notebook = gradebook.find_notebook(assignment.notebook, assignment.name)
     except api.MissingEntry:
-        gradebook.update_or_create_assignment(assignment.name)
-        notebook = gradebook.add_notebook(assignment.notebook, assignment.name, kernelspec=_KERNEL)
+        known = gradebook.update_or_create_assignment(assignment.name).notebooks
+        if known:  # the source notebook has been renamed, and its grades go with it
+            notebook = known[0]
+            notebook.name = assignment.notebook
+        else:
+            notebook = gradebook.add_notebook(
+                assignment.notebook, assignment.name, kernelspec=_KERNEL
+            )
 
     cells = [cell for cell in assignment.cells if cell.grade_id]
     wanted: dict[Any, dict[str, dict[str, Any]]] = {

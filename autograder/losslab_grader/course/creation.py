@@ -42,6 +42,10 @@ c.GenerateFeedback.exporter_class = "losslab_grader.course.doors.FeedbackPage"
 def init_course(root: Path) -> Course:
     if root.exists() and not root.is_dir():
         raise UserError(f"{root} is a file; name a folder for the course.")
+    if re.search(r"[][*?]", str(root.resolve())):
+        raise UserError(
+            f"nbgrader cannot work in {root.resolve()}: choose a path without [ ] * or ?."
+        )
     (root / "exchange").mkdir(parents=True, exist_ok=True)
     if not (root / SECRET_FILE).exists():
         write_whole(
@@ -54,14 +58,15 @@ def init_course(root: Path) -> Course:
 
     course = Course(root)
     with course.locked():
-        for lecture in LECTURES:
+        with course.gradebook() as gradebook:
+            known = {assignment.name for assignment in gradebook.assignments}
+        # A lecture that the gradebook knows and source/ lacks was deleted or renamed on purpose.
+        for lecture in LECTURES.keys() - known:
             folder = course.folder("source", ".", lecture)
             if not any(folder.glob("*.ipynb")):
                 write_whole(
                     folder / f"{lecture}.ipynb", nbformat.writes(source_notebook(lecture)).encode()
                 )
-        with course.gradebook() as gradebook:
-            known = {assignment.name for assignment in gradebook.assignments}
         for assignment in course.assignments:
             release = course.folder("release", ".", assignment.name)
             if not release.exists():

@@ -100,4 +100,5 @@ class FeedbackPage(HTMLExporter):
                 f"Grade {submission.student} again: the assignment has changed."
             )
         resources["output_extension"] = ".html"
+        submission.write_exchange_files()
         return feedback_page(_enter(submission, record)), resources

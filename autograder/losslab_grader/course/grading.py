@@ -27,6 +27,7 @@ Entry = tuple[Submission, Record, bytes | None]
 class Summary:
     results: list[Result] = field(default_factory=list)
     marked: int = 0  # the rest were unchanged
+    never_passed: list[str] = field(default_factory=list)  # the instructor's own tests
 
 
 def settings_for(course: Course, mode: Mode, limits: Limits) -> Settings:
@@ -66,6 +67,7 @@ def grade_course(
             if course.students(assignment.name):
                 graded = _record(course, assignment, entries(pool, assignment))
                 summary.results += [each.result for each in graded]
+                summary.never_passed += _never_passed(assignment, graded)
                 sections.append(summarise(assignment.name, graded, course.root))
     _write_grades(course, summary.results)
     write_whole(course.root / "report.html", report_page(course.root.name, sections).encode())
@@ -112,6 +114,15 @@ def _record(course: Course, assignment: Assignment, entries: Iterable[Entry]) ->
                 due = time.monotonic() + SECONDS_A_COMMIT
         flush()
     return sorted(done, key=lambda graded: graded.result.student)
+
+
+def _never_passed(assignment: Assignment, graded: Sequence[Graded]) -> list[str]:
+    items = [item for each in graded for item in each.record.items if item.score is not None]
+    tried, passed = {item.id for item in items}, {item.id for item in items if item.score}
+    own = {
+        cell.grade_id for cell in assignment.cells if cell.is_test and cell.own_test and cell.points
+    }
+    return [f"{test}, in {assignment.name}" for test in sorted(own & tried - passed)]
 
 
 def _write_grades(course: Course, results: Sequence[Result]) -> None:

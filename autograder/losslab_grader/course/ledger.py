@@ -6,6 +6,7 @@ call of its API commits.
 
 import logging
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -51,7 +52,12 @@ class Ledger:
         self._late_policy = penalties.plugin_class(parent=penalties)
 
     def enter(
-        self, student: str, record: Record, timestamp: datetime | None, name: str = ""
+        self,
+        student: str,
+        record: Record,
+        timestamp: datetime | None,
+        name: str,
+        revised: Collection[str],
     ) -> Standing:
         """Bring a student's rows up to date, as of the next `commit`. Manual entries are kept."""
         known = self._rows(_STUDENTS, id=student)
@@ -69,13 +75,13 @@ class Ledger:
         notebooks = self._rows(_NOTEBOOKS, **link)
         notebook_id = notebooks[0]["id"] if notebooks else api.new_uuid()
 
-        scores = self._enter_grades(notebook_id, record, is_new=not notebooks)
+        scores, to_review = self._enter_grades(notebook_id, record, not notebooks, revised)
         comments = self._enter_comments(notebook_id, record, is_new=not notebooks)
         penalty = self._penalty(student, submission, sum(score or 0 for score in scores.values()))
         self._row(
             _NOTEBOOKS, notebooks, link | {"id": notebook_id}, {"late_submission_penalty": penalty}
         )
-        return Standing(scores, comments, penalty or 0.0)
+        return Standing(scores, comments, penalty or 0.0, to_review)
 
     def commit(self) -> None:
         pending, self._pending = self._pending, _Pending()
@@ -87,9 +93,9 @@ class Ledger:
         self._session.commit()
 
     def _enter_grades(
-        self, notebook_id: str, record: Record, is_new: bool
-    ) -> dict[str, float | None]:
-        scores = {}
+        self, notebook_id: str, record: Record, is_new: bool, revised: Collection[str]
+    ) -> tuple[dict[str, float | None], list[str]]:
+        scores, to_review = {}, []
         for item in record.items:
             link = {"notebook_id": notebook_id, "cell_id": self._graded[item.id]}
             found = [] if is_new else self._rows(_GRADES, **link)
@@ -99,12 +105,14 @@ class Ledger:
                 review = item.score is None
             else:  # as in nbgrader, a manual score stands, and is flagged if the work has changed
                 review = old["needs_manual_grade"] or old["auto_score"] != item.score
+                review = review or item.id in revised
+                to_review += [item.id] * review
             self._row(
                 _GRADES, found, link, {"auto_score": item.score, "needs_manual_grade": review}
             )
             score = item.score if manual is None else manual
             scores[item.id] = None if score is None else score + (extra or 0)
-        return scores
+        return scores, to_review
 
     def _enter_comments(self, notebook_id: str, record: Record, is_new: bool) -> dict[str, str]:
         comments = {}

@@ -12,6 +12,7 @@ from losslab_grader.course.ledger import Ledger
 from losslab_grader.files import write_whole
 from losslab_grader.lms.receipts import Receipt, read_receipt
 from losslab_grader.marking.assignment import NBGRADER_FILES, Assignment
+from losslab_grader.marking.autograded import read_record
 from losslab_grader.marking.choosing import NO_FILE
 from losslab_grader.marking.record import Record
 from losslab_grader.pages.feedback import feedback_page
@@ -47,7 +48,17 @@ class Submission:
             record = replace(
                 record, notes=[*record.notes, "timestamp.txt is not a date, so lateness is unknown"]
             )
-        standing = ledger.enter(self.student, record, timestamp, receipt.name)
+        before = read_record(self.autograded) or record
+        earlier_work = {item.id: item.work for item in before.items}
+        revised = [i.id for i in record.items if earlier_work.get(i.id, i.work) != i.work]
+        standing = ledger.enter(self.student, record, timestamp, receipt.name, revised)
+
+        doubts = []
+        if standing.to_review:
+            doubts.append(f"manual score to review in Formgrader: {', '.join(standing.to_review)}")
+        verdicts = [item.verdict for item in record.items if item.verdict]
+        if receipt.earlier and verdicts and all(v.status == "not attempted" for v in verdicts):
+            doubts.append("it is blank, and replaced an earlier attempt that is kept in attempts/")
 
         awaited = [name for name, score in standing.scores.items() if score is None]
         reason = record.problem or (
@@ -61,30 +72,29 @@ class Submission:
             standing.total,
             self.assignment.points,
             "needs_attention" if standing.total is None else "graded",
-            "; ".join(filter(None, [reason, *lateness, *record.notes])),
+            "; ".join(filter(None, [reason, *doubts, *lateness, *record.notes])),
             self.folder("feedback") / f"{self.assignment.notebook}.html",
+            "; ".join(doubts),
         )
         return Graded(result, record, standing, receipt.name or self.student)
 
     def write_files(self, graded: Graded, notebook: bytes | None) -> None:
         """The notebook goes last: it holds the fingerprint that says this submission is done."""
         write_whole(graded.result.feedback, feedback_page(graded).encode())
-        timestamp, secret = map(self._nbgrader_file, NBGRADER_FILES)
-        # release_feedback stops the whole class at a folder that lacks either file.
-        unguessable = hashlib.sha256(
-            repr((self.course.seed, graded.result.feedback.parts[-3:])).encode()
-        )
-        for name, content, otherwise in zip(
-            NBGRADER_FILES,
-            (timestamp, secret),
-            (b"", unguessable.hexdigest().encode()),
-            strict=True,
-        ):
-            write_whole(self.folder("feedback") / name, content or otherwise)
-            if content:
-                write_whole(self.folder("autograded") / name, content)
+        self.write_exchange_files()
         if notebook is not None:
             write_whole(self.autograded, notebook)
+
+    def write_exchange_files(self) -> None:
+        """release_feedback stops the whole class at a feedback folder that lacks either."""
+        unguessable = hashlib.sha256(
+            ascii((self.course.seed, self.student, self.assignment.name)).encode()
+        )
+        for name, otherwise in zip(NBGRADER_FILES, ("", unguessable.hexdigest()), strict=True):
+            content = self._nbgrader_file(name)
+            write_whole(self.folder("feedback") / name, content or otherwise.encode())
+            if content:
+                write_whole(self.folder("autograded") / name, content)
 
     def _nbgrader_file(self, name: str) -> bytes:
         path = self.folder("submitted") / name

@@ -109,7 +109,9 @@ def load_assignment(folder: Path) -> Assignment | None:
     found = []
     for path in sorted(folder.glob("*.ipynb")):
         try:
-            found.append(from_cells(folder.name, path.stem, read_cells(path), files_beside(folder)))
+            found.append(
+                from_cells(folder.name, path.stem, read_cells(path), files_beside(folder, "**/*"))
+            )
         except Unreadable as cause:
             raise UserError(f"{path} {cause}.") from None
     if not any(assignment.exercises for assignment in found):
@@ -122,23 +124,29 @@ def load_assignment(folder: Path) -> Assignment | None:
     return found[0]
 
 
-def files_beside(folder: Path) -> dict[str, bytes]:
+def files_beside(folder: Path, pattern: str = "*") -> dict[str, bytes]:
     """Helper modules and data, smallest first, as far as a quarter of the scratch folder goes."""
     files, room = {}, Limits.disk // 4
     paths = [
         path
-        for path in folder.iterdir()
-        if path.is_file() and not path.is_symlink() and not path.name.startswith(".")
+        for path in folder.glob(pattern)
+        if path.is_file() and not path.is_symlink()
         if path.suffix.lower() != ".ipynb" and path.name not in NBGRADER_FILES
+        if not any(
+            part.startswith(".") or part in ("losslab", "__pycache__")
+            for part in path.relative_to(folder).parts
+        )
     ]
     for path in sorted(paths, key=lambda path: (path.stat().st_size, path))[: Limits.files // 4]:
         room -= path.stat().st_size
         if room >= 0:
-            files[path.name] = path.read_bytes()
+            files[path.relative_to(folder).as_posix()] = path.read_bytes()
     return files
 
 
-def recognise(cells: Sequence[Cell], assignments: Sequence[Assignment]) -> str | None:
+def recognise(
+    cells: Sequence[Cell], assignments: Sequence[Assignment], expected: Assignment | None = None
+) -> str | None:
     """Which assignment or lecture this is, by content. A tie goes to the first assignment."""
     mentioned = {name for cell in cells for name in _MENTION.findall(cell.source)}
     texts = {cell.text for cell in cells}
@@ -152,4 +160,9 @@ def recognise(cells: Sequence[Cell], assignments: Sequence[Assignment]) -> str |
     for name in sorted(mentioned & set(LECTURE_OF)):
         if LECTURE_OF[name] not in covered:
             likeness[LECTURE_OF[name]] = likeness.get(LECTURE_OF[name], 0) + 3
-    return max(likeness, key=lambda name: likeness[name], default=None)
+    best = max(likeness, key=lambda name: likeness[name], default=None)
+    # A resit or a renamed copy has the same exercises, so content cannot tell them apart.
+    twins = [each for each in assignments if each.name == best]
+    if expected and twins and set(expected.exercises) & set(twins[0].exercises):
+        return expected.name
+    return best

@@ -1,5 +1,6 @@
 """Finding the notebook to grade among the files that a student handed in."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -48,7 +49,7 @@ def choose_notebook(
         except Unreadable as cause:
             (damaged if path.suffix.lower() == ".ipynb" else strangers).append(f"{name} {cause}")
             continue
-        lecture = recognise(cells, [assignment, *others])
+        lecture = recognise(cells, [assignment, *others], assignment)
         if lecture == assignment.name:
             candidates[path] = rebuild(cells, assignment)
         else:
@@ -62,11 +63,30 @@ def choose_notebook(
     if not candidates or (damaged and not worked):
         raise NothingToGrade("; ".join((damaged or strangers)[:3]) or NO_FILE)
 
+    extras = [
+        path
+        for path in files
+        if path not in candidates and path.relative_to(folder).as_posix() not in assignment.files
+    ]
+    if not worked and (elsewhere := extras or _worked_checkpoints(folder, assignment)):
+        raise NothingToGrade(
+            f"the notebook is untouched; the work may be in {_shown(elsewhere[0], folder)}"
+        )
+
     path = next(iter(worked.values() or candidates))
     notes = [f"not graded: {each}" for each in damaged[:3]]
     if path != folder / f"{assignment.notebook}.ipynb":
         notes.append(f"graded {_shown(path, folder)}, recognised by its content")
     return path, replace(candidates[path], repairs=notes + candidates[path].repairs)
+
+
+def _worked_checkpoints(folder: Path, assignment: Assignment) -> list[Path]:
+    found = []
+    for path in sorted(folder.glob(".ipynb_checkpoints/*.ipynb"))[:5]:
+        with contextlib.suppress(Unreadable):
+            if not path.is_symlink() and rebuild(read_cells(path), assignment).work:
+                found.append(path)
+    return found
 
 
 def _shown(path: Path, folder: Path) -> str:

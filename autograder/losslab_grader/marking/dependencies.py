@@ -10,6 +10,8 @@ from functools import lru_cache
 from losslab_grader.marking.assignment import Assignment
 from losslab_grader.marking.rebuilding import Slot
 
+_IPYTHON_LINE = re.compile(r"^([ \t]*)(?:[%!?].*|[\w.]+\?+\s*)$", re.M)
+
 
 @dataclass(frozen=True)
 class Names:
@@ -30,7 +32,12 @@ def slots_to_run(slots: Sequence[Slot], assignment: Assignment) -> set[int]:
         return sorted(index for index in runnable if name in names[index].binds)
 
     waiting = [*tests, *(index for name in assignment.exercises for index in binders(name))]
-    waiting += [i for i in runnable if code[i].own and not code[i].edited_exposition]
+    # An edited lecture cell is run if it is needed, or imports names that we cannot list.
+    waiting += [
+        index
+        for index in runnable
+        if code[index].own and (not code[index].edited_exposition or "import" in code[index].source)
+    ]
     waiting += [i for i in runnable if code[i].origin is assignment.setup is not None]
     needed = set()
     while waiting:
@@ -48,7 +55,7 @@ def names_in(source: str) -> Names:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            statements = ast.parse(re.sub(r"^([ \t]*)[%!]", r"\1pass #", source, flags=re.M)).body
+            statements = ast.parse(_IPYTHON_LINE.sub(r"\1pass", source)).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         statements = []
     binds, now, later = set[str](), set[str](), set[str]()

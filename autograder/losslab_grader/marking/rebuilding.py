@@ -22,6 +22,13 @@ class Slot:
     number: int = 0  # its place in the student's notebook, from 1
     edited_exposition: bool = False
 
+    @property
+    def is_work(self) -> bool:
+        """Whether the student wrote something here, and did not just leave a stub."""
+        return bool(
+            self.own and self.own.text not in ("", self.origin and self.origin.released_text)
+        )
+
 
 @dataclass(frozen=True)
 class Rebuilt:
@@ -31,11 +38,7 @@ class Rebuilt:
     @property
     def work(self) -> tuple[str, ...]:
         """What the student wrote, for telling two copies apart."""
-        return tuple(
-            slot.own.text
-            for slot in self.slots
-            if slot.own and not (slot.origin and slot.own.text == slot.origin.released_text)
-        )
+        return tuple(slot.own.text for slot in self.slots if slot.own and slot.is_work)
 
 
 def rebuild(cells: Sequence[Cell], assignment: Assignment) -> Rebuilt:
@@ -53,9 +56,10 @@ def rebuild(cells: Sequence[Cell], assignment: Assignment) -> Rebuilt:
         fresh = origin and not origin.is_answer and cell.text in (origin.released_text, origin.text)
         if fresh or cell.source.startswith(HANDOUT_MARK) or not (cell.text or origin):
             continue
-        kind = origin.kind if origin and origin.is_answer else cell.kind
-        if origin and not origin.is_answer and origin.kind == cell.kind == "markdown":
-            continue  # notes typed into the lecture's prose
+        if origin and origin.grading.get("locked") and not (origin.is_test or origin.has_points):
+            repairs.append(f"read-only cell restored: {origin.grade_id}")
+            continue
+        kind = "markdown" if origin and origin.is_answer and origin.kind != "code" else cell.kind
         slot = Slot(kind, cell.source, None, cell, index + 1, bool(origin and not origin.is_answer))
         # Code typed into a test cell belongs before that test.
         after[position - bool(origin and origin.is_test and index in anchors)].append(slot)
@@ -129,15 +133,19 @@ def _answer_to(
     written = [slot for slot in copies if slot.own and slot.own.text != origin.released_text]
     free = [slot for slot in own if not slot.origin and slot not in copies]
     if origin.kind != "code":
-        typed_here = [slot for slot in nearby if slot in free and slot.kind != "code"]
+        typed_here = [
+            s for s in nearby if s in free and s.kind != "code" and not s.edited_exposition
+        ]
         return next(iter(written[::-1] or typed_here or copies), None)
     defining = [slot for slot in free if origin.defines & defined_functions(slot.source)]
-    in_code = [slot for slot in defining if slot.kind == "code"]
-    if not (written or in_code) and defining and "```" not in defining[-1].source:
-        defining[-1].kind = "code"
-        repairs.append(f"cell {defining[-1].number} was made a code cell again")
-        return defining[-1]
-    return next(iter(written[::-1] or in_code[::-1] or copies), None)
+    if in_code := [slot for slot in [*defining, *written] if slot.kind == "code"]:
+        return in_code[-1]  # so a copy in Markdown is an old attempt, put out of the way
+    as_text = [slot for slot in [*defining, *written] if "```" not in slot.source]
+    answer = next(iter(as_text[::-1] or copies), None)
+    if answer and answer.kind != "code":
+        answer.kind = "code"
+        repairs.append(f"cell {answer.number} was made a code cell again")
+    return answer
 
 
 def _repairs(
@@ -164,7 +172,6 @@ def _repairs(
         "edited test restored": [
             o.grade_id for _, c, o in pairs if o.is_test and c.text not in (o.released_text, o.text)
         ],
-        "cell type restored": [o.grade_id for _, c, o in pairs if c.kind != o.kind],
     }
     repairs = [f"{repair}: {', '.join(dict.fromkeys(ids))}" for repair, ids in found.items() if ids]
     if pairs and not any(cell.grading for cell in cells):

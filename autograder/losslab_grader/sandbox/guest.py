@@ -52,6 +52,26 @@ class _Output(io.TextIOBase):
         return len(text)
 
 
+class _Snapshot:
+    """The variables at one point, kept from what later cells do to them and to NumPy."""
+
+    def __init__(self, names: dict[str, Any]) -> None:
+        self._names = names
+        self._kept = {name: _set_apart(name, value) for name, value in names.items()}
+        self._modules = [(vars(module), dict(vars(module))) for module in (np, math)]
+
+    def restore(self) -> None:
+        self._names.clear()
+        self._names.update(self._kept)
+        for now, then in self._modules:
+            now.update(then)
+
+
+def _set_apart(name: str, value: Any) -> Any:
+    small = type(value) in (dict, list, set, np.ndarray) and sys.getsizeof(value) < MEGABYTE
+    return value.copy() if small and not name.startswith("__") else value
+
+
 def serve(connection: socket.socket, scratch: Path, limits: Limits) -> None:
     os.chdir(scratch)
     sys.path.append(str(scratch))  # last, so that a student's numpy.py shadows nothing
@@ -71,7 +91,7 @@ class _Guest:
         self._names = vars(main)
         shell = Shell(lambda source: exec(self._compiled(*self._parsed(source)), self._names))
         self._names.update(get_ipython=lambda: shell, display=print)
-        self._snapshots: dict[str, dict[str, Any]] = {}
+        self._snapshots: dict[str, _Snapshot] = {}
         self._from_tests: dict[str, Any] = {}
         self._pristine = [(module, dict(vars(module))) for module in _GUARDED]
         self._count = 0
@@ -80,7 +100,7 @@ class _Guest:
         reports = []
         for index, step in enumerate(steps):
             if "snapshot" in step:
-                self._snapshots[step["snapshot"]] = dict(self._names)
+                self._snapshots[step["snapshot"]] = _Snapshot(self._names)
                 reports.append({"output": "", "error": ""})
             else:
                 reports.append(self._cell(index, step["source"], step["skip"]))
@@ -126,8 +146,7 @@ class _Guest:
         return compile(ast.Module(statements, []), filename, "exec")
 
     def _restore(self, snapshot: str) -> None:
-        self._names.clear()
-        self._names.update(self._snapshots[snapshot])
+        self._snapshots[snapshot].restore()
 
     def uses(self, snapshot: str, name: str, candidates: list[str]) -> list[str]:
         self._restore(snapshot)
@@ -150,8 +169,8 @@ class _Guest:
             raise ValueError(reply["raises"])
         return from_json(reply["value"])
 
-    def test(self, snapshot: str, setup: str, source: str) -> float | bool:
-        """Run an instructor's test cell: False if it fails, else True or its partial credit."""
+    def test(self, snapshot: str, setup: str, source: str) -> float | bool | None:
+        """Run an instructor's test: True, its partial credit, False, or None for no answer yet."""
         self._restore(snapshot)
         self._names.update(self._from_tests)
         for module, pristine in self._pristine:
@@ -171,6 +190,8 @@ class _Guest:
                 value = None
                 if isinstance(last, ast.Expr):
                     value = eval(compile(ast.Expression(last.value), filename, "eval"), self._names)
+        except (NameError, NotImplementedError):
+            return None
         except BaseException:
             return False
         finally:

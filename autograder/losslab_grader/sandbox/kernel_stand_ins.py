@@ -42,6 +42,8 @@ class Shell:
     def run_line_magic(self, name: str, line: str) -> None:
         if name == "time":
             self._run(line)
+        elif name == "run" and line.strip().endswith(".py"):
+            self._run(Path(line.split()[-1]).read_text())
 
     def run_cell_magic(self, name: str, line: str, cell: str) -> None:
         if name in ("time", "capture"):
@@ -63,8 +65,8 @@ class _NoFigures(ModuleType):
 
 
 def skip_exposition() -> None:
-    """Drawing, proving and the real-data cells are slow, and cannot change an answer."""
+    """Drawing and proving are slow, and cannot change an answer."""
     for name in _LECTURE_FIGURES:
         sys.modules[f"losslab.figures.{name}"] = module = _NoFigures(name)
         setattr(figures, name, module)
-    vars(losslab).update(steps=derivation.unchecked, ready=lambda *names: False)
+    vars(losslab).update(steps=derivation.unchecked)

@@ -1,6 +1,6 @@
 """The judge's side of the sandbox: one submission's process, restarted whenever it crashes."""
 
-import os
+import contextlib
 import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -105,10 +105,12 @@ class Session:
         self._runs[key] = run
         return run
 
-    def test(self, snapshot: str, setup: str, source: str) -> float | bool:
+    def test(self, snapshot: str, setup: str, source: str) -> float | bool | None:
         try:
             return self._command(
-                "test", [snapshot, setup, source], lambda r: r if type(r) is bool else float(r)
+                "test",
+                [snapshot, setup, source],
+                lambda r: r if r is None or type(r) is bool else float(r),
             )
         except _Crash:
             return False
@@ -153,6 +155,7 @@ class Session:
     def _start(self) -> None:
         self._clear_scratch()
         for name, content in self._files.items():
+            (self._launcher.scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (self._launcher.scratch / name).write_bytes(content)
         code = "".join(f"\n{step.source}" for step in self._steps if isinstance(step, Cell))
         connection = self._launcher.start(code)
@@ -211,14 +214,11 @@ class Session:
 
     def _enforce_disk(self) -> None:
         used = 0
-        with os.scandir(self._launcher.scratch) as entries:
-            for count, entry in enumerate(entries):
-                try:
-                    used += entry.stat().st_size
-                except FileNotFoundError:
-                    continue
-                if count >= self._limits.files or used > self._limits.disk:
-                    raise _Crash("wrote too much to disk")
+        for count, path in enumerate(self._launcher.scratch.rglob("*")):
+            with contextlib.suppress(FileNotFoundError):
+                used += path.lstat().st_size
+            if count >= self._limits.files or used > self._limits.disk:
+                raise _Crash("wrote too much to disk")
 
     def _stop(self) -> None:
         if self._channel:
