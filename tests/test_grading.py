@@ -167,12 +167,9 @@ def test_the_source_is_the_truth_even_after_grading(course):
 def test_hidden_inputs_cannot_be_carried_into_feedback(course):
     from losslab_solutions.hidden import hidden_suite
 
-    spy = "SEEN = []\ndef sigmoid(z):\n    SEEN.append(z.tolist())\n    return 1 / (1 + np.exp(-z))"
-    submit(
-        course,
-        "spy",
-        solved(sigmoid=spy, bce_slope="def bce_slope(y_hat, y):\n    raise ValueError(SEEN[::-1])"),
-    )
+    spy = RIGHT_SIGMOID.replace("(z):", "(z, seen=[]):\n    seen.append(z.tolist())")
+    teller = "def bce_slope(y_hat, y):\n    raise ValueError(sigmoid.__defaults__[0][::-1])"
+    submit(course, "spy", solved(sigmoid=spy, bce_slope=teller))
     grade(course)
     assert "ValueError: [[" in feedback(course, "spy")
     for case in hidden_suite("sigmoid", Course(course).seed).cases:

@@ -127,9 +127,7 @@ def test_nothing_a_student_gets_holds_an_answer_or_a_hidden_test(fresh_course):
             re.sub(r"\s", "", ast.unparse(line.value)) for line in body if hasattr(line, "value")
         ]
         if not exercise.symbolic:
-            assert max(values, key=len).removeprefix("float") not in everything or len(body) > 2, (
-                exercise.name
-            )
+            assert max(values, key=len).removeprefix("float") not in everything, exercise.name
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def _instability(trials: list[Trial], wrong: list[Trial]) -> Diagnosis:
         )
     if all((np.abs(t.pair[0]) <= np.abs(t.pair[1]) + 1e-3).all() for t in wrong):
         return named(
-            "clipped",
+            "capped",
             f"{lead} give too small a loss. Clipping, or an epsilon in the log, caps the loss of "
             "a confidently wrong prediction, which should keep growing with the logit.",
         )
@@ -153,7 +153,7 @@ def _truncated(trials: list[Trial]) -> Diagnosis:
     if not all(close(trial.pair[0], np.trunc(trial.pair[1])) for trial in trials):
         return Diagnosis()
     return named(
-        "integer-buffer",
+        "truncated",
         "The values are right but for their decimals. They are being stored as integers.",
     )
 
