@@ -122,12 +122,10 @@ def test_nothing_a_student_gets_holds_an_answer_or_a_hidden_test(fresh_course):
         if word in everything
     ]
     for exercise in EXERCISES.values():
-        body = ast.parse(inspect.getsource(exercise.reference)).body[0].body[1:]
-        values = [
-            re.sub(r"\s", "", ast.unparse(line.value)) for line in body if hasattr(line, "value")
-        ]
-        if not exercise.symbolic:
-            assert max(values, key=len).removeprefix("float") not in everything, exercise.name
+        nodes = ast.walk(ast.parse(inspect.getsource(exercise.reference)))
+        values = [n.value for n in nodes if isinstance(n, ast.Return | ast.Assign | ast.AnnAssign)]
+        longest = max((re.sub(r"\s", "", ast.unparse(value)) for value in values), key=len)
+        assert exercise.symbolic or longest.removeprefix("float") not in everything, exercise.name
 
 
 @pytest.mark.parametrize(

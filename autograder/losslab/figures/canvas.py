@@ -15,16 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from PIL import Image
 
-# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-)
-GREY, INK = "#8A8A8A", "#222222"
+from losslab.figures.colours import BLUE, GREEN, ORANGE, PURPLE, RED, SKY
+
 DPI, SHOWN_DPI = 130, 90
 
 _STYLE: Any = {

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from losslab.checking.values import Array
-from losslab.figures.canvas import GREY, INK, ORANGE
+from losslab.figures.colours import GREY, INK, ORANGE
 
 Unit = tuple[int, int]  # layer and place, both counted from 0
 

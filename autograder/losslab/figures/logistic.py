@@ -11,19 +11,8 @@ from scipy.special import expit
 from losslab import data, given
 from losslab.checking.values import Array
 from losslab.figures import diagrams
-from losslab.figures.canvas import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    RED,
-    Slider,
-    explorable,
-    panels,
-    picture,
-    steps_between,
-)
+from losslab.figures.canvas import Slider, explorable, panels, picture, steps_between
+from losslab.figures.colours import BLUE, GREEN, GREY, INK, ORANGE, RED
 
 RADIUS = "radius of the cell nuclei, $x$ (standardised)"
 

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 from losslab import data, given
 from losslab.figures import diagrams
-from losslab.figures.canvas import BLUE, GREEN, ORANGE, RED, Slider, explorable, panels, picture
+from losslab.figures.canvas import Slider, explorable, panels, picture
+from losslab.figures.colours import BIAS, BLUE, GREEN, LIT, ORANGE, PLAIN, RED
 from losslab.figures.fitting import digit_network
-from losslab.figures.propagation import BIAS, LIT, PLAIN
 
 SIZES = [3, 2, 2]
 TERMS = [

@@ -10,20 +10,11 @@ from matplotlib.figure import Figure
 from losslab import given
 from losslab.checking.values import Array
 from losslab.figures import diagrams
-from losslab.figures.canvas import (
-    BLUE,
-    INK,
-    ORANGE,
-    Slider,
-    explorable,
-    panels,
-    picture,
-    steps_between,
-)
+from losslab.figures.canvas import Slider, explorable, panels, picture, steps_between
+from losslab.figures.colours import BIAS, BLUE, INK, LIT, ORANGE, PLAIN
 
 _SHADES = LinearSegmentedColormap.from_list("probability", ["#9CC7E6", "white", "#F7CF7A"])
 _CORNERS = np.array([[0.0, 0], [1, 1], [0, 1], [1, 0]])
-LIT, BIAS, PLAIN = "#F7CF7A", "#DDDDDD", "white"
 
 
 def _plane(axes: Axes, weights: list[Array], biases: list[Array], unit: int, title: str) -> None:

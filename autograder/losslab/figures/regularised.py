@@ -12,18 +12,8 @@ from sklearn.linear_model import LogisticRegression
 
 from losslab import data
 from losslab.checking.values import Array
-from losslab.figures.canvas import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    RED,
-    Slider,
-    explorable,
-    panels,
-    picture,
-)
+from losslab.figures.canvas import Slider, explorable, panels, picture
+from losslab.figures.colours import BLUE, GREEN, GREY, INK, ORANGE, RED
 from losslab.figures.fitting import logistic_fit, with_ones
 
 FEW = 60

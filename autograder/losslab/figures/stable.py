@@ -8,17 +8,8 @@ from matplotlib.figure import Figure
 from scipy import special
 
 from losslab.checking.values import Array
-from losslab.figures.canvas import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    RED,
-    Slider,
-    explorable,
-    panels,
-    picture,
-)
+from losslab.figures.canvas import Slider, explorable, panels, picture
+from losslab.figures.colours import BLUE, GREEN, GREY, ORANGE, RED
 
 
 @explorable(

@@ -10,17 +10,8 @@ from scipy.special import expit
 from losslab import data, given
 from losslab.checking.values import Array
 from losslab.figures import diagrams
-from losslab.figures.canvas import (
-    BLUE,
-    GREEN,
-    INK,
-    ORANGE,
-    RED,
-    Slider,
-    explorable,
-    panels,
-    picture,
-)
+from losslab.figures.canvas import Slider, explorable, panels, picture
+from losslab.figures.colours import BLUE, GREEN, INK, ORANGE, RED
 
 
 @explorable(

@@ -62,7 +62,7 @@ def parse_cells(content: bytes) -> list[Cell]:
         raise Unreadable("is not a notebook: it is not UTF-8 text") from None
     except (ValueError, RecursionError):
         if re.match(rb"\W{0,9}\{", content):
-            raise Unreadable("is cut short or damaged: it is not complete JSON") from None
+            raise Unreadable("is cut short or damaged: it is not valid JSON") from None
         raise Unreadable("is not a notebook") from None
     cells = notebook.get("cells") if isinstance(notebook, dict) else None
     if not isinstance(cells, list):
