@@ -22,12 +22,17 @@ def outcome(course: Path) -> tuple:
 def main(folder: Path) -> None:
     empty, chance = empty_course(folder), random.Random(0)
     clean = with_class(empty, "clean", CLASS)
-    seconds, _ = timed([*LOSSLAB, "grade", "."], clean)
+    timed([*LOSSLAB, "grade", "."], clean)
     same, survivors, recorded = 0, 0, []
     for number in range(KILLS):
         course = with_class(empty, f"killed{number}", CLASS)
         grader = psutil.Popen([*LOSSLAB, "grade", course], stdout=subprocess.DEVNULL)
-        time.sleep(chance.uniform(0.4, 0.98) * seconds)  # before that it is only importing
+        # A moment picked by the clock alone would often fall before or after the work.
+        pages = chance.randrange(CLASS - 25) if number % 4 else 0
+        while len(list(course.glob("feedback/*"))) < pages:
+            time.sleep(0.002)
+        time.sleep(chance.uniform(0, 0.4) ** 2 if pages else chance.uniform(2, 4.5))
+        assert grader.poll() is None, "it finished before it could be killed"
         family = grader.children(recursive=True)
         grader.kill()
         grader.wait()

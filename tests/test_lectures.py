@@ -124,8 +124,11 @@ def test_nothing_a_student_gets_holds_an_answer_or_a_hidden_test(fresh_course):
     for exercise in EXERCISES.values():
         nodes = ast.walk(ast.parse(inspect.getsource(exercise.reference)))
         values = [n.value for n in nodes if isinstance(n, ast.Return | ast.Assign | ast.AnnAssign)]
+        values = [value for value in values if not isinstance(value, ast.Tuple)]
         longest = max((re.sub(r"\s", "", ast.unparse(value)) for value in values), key=len)
-        assert exercise.symbolic or longest.removeprefix("float") not in everything, exercise.name
+        longest = longest.removeprefix("float")
+        is_a_signature = f"def{longest}:" in everything  # forward's body is a call of layer
+        assert exercise.symbolic or is_a_signature or longest not in everything, exercise.name
 
 
 @pytest.mark.parametrize(
