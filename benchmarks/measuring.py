@@ -2,7 +2,6 @@
 
 import compileall
 import json
-import os
 import shutil
 import sqlite3
 import subprocess
@@ -14,10 +13,10 @@ from pathlib import Path
 
 import psutil
 
-from losslab_grader.locations import CHECKOUT
+from losslab_grader.locations import CHECKOUT, put_scripts_on_path
 from losslab_grader.simulation import LECTURE, simulated_notebook
 
-os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+put_scripts_on_path()
 LOSSLAB = [sys.executable, "-m", "losslab_grader"]
 
 

@@ -1,16 +1,16 @@
 import os
 import shutil
-import sysconfig
 
 import pytest
 from hypothesis import settings
 
+from losslab_grader.locations import put_scripts_on_path
 from submitting import LECTURE
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
-os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+put_scripts_on_path()
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # test processes already fill the cores
 
 

@@ -19,6 +19,7 @@ from losslab.checking.suite import VISIBLE, visible_suite
 from losslab_grader.build import execution, notebooks, reference_pages
 from losslab_grader.build.project import all_sections
 from losslab_grader.locations import CHECKOUT, LECTURES_FOLDER
+from losslab_grader.sandbox.kernel_stand_ins import LECTURE_FIGURES
 from losslab_solutions.syllabus import EXERCISES, LECTURES
 from losslab_solutions.visible import make_visible_suite
 
@@ -133,16 +134,7 @@ def test_nothing_a_student_gets_holds_an_answer_or_a_hidden_test(fresh_course):
 
 @pytest.mark.parametrize(
     "module",
-    [
-        "logistic",
-        "regularised",
-        "regression",
-        "multiclass",
-        "propagation",
-        "network",
-        "stable",
-        "training",
-    ],
+    LECTURE_FIGURES,
 )
 @pytest.mark.filterwarnings("error")
 def test_every_slider_changes_its_figure_at_both_ends(module, monkeypatch):

@@ -8,8 +8,6 @@ from scipy.special import expit
 
 from losslab.checking.values import Array
 
-Network = tuple[list[Array], list[Array]]
-
 
 class Draw:
     def __init__(self, seed: int, exercise: str) -> None:

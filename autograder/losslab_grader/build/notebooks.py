@@ -14,11 +14,12 @@ from nbgrader.utils import compute_checksum
 from losslab_grader import regions
 from losslab_grader.build import exercise_cells
 from losslab_grader.locations import LECTURES_FOLDER
+from losslab_grader.marking.notebook_file import KERNELSPEC
 from losslab_solutions.syllabus import EXERCISES
 
 _DIRECTIVE = re.compile(r"%exercise (\w+)")
 _METADATA = {
-    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "kernelspec": KERNELSPEC,
     "language_info": {"name": "python"},
 }
 

@@ -4,14 +4,13 @@ import json
 import os
 import subprocess
 import sys
-import sysconfig
 from pathlib import Path
 
 from losslab_grader import regions
 from losslab_grader.commands.output import say
 from losslab_grader.errors import UserError
 from losslab_grader.files import write_whole
-from losslab_grader.locations import LECTURES_FOLDER
+from losslab_grader.locations import LECTURES_FOLDER, put_scripts_on_path
 
 
 def start(folder: Path, worked: bool, launch: bool) -> None:
@@ -47,8 +46,7 @@ def _launch(folder: Path, first: str) -> None:
     command = [sys.executable, "-m", "jupyterlab", f"--LabApp.default_url=/lab/tree/{first}"]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         command.append("--allow-root")
-    # The kernel is found on PATH, and our environment may not be activated.
-    os.environ["PATH"] = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
+    put_scripts_on_path()
     os.chdir(folder)
     if os.name == "posix":
         os.execv(sys.executable, command)  # so that Ctrl-C is JupyterLab's to handle

@@ -37,7 +37,7 @@ def grade(root: Path, download: Path | None, assignment: str | None, options: Op
         )
     with course.locked():
         if download:
-            _take_in(course, download, assignment and course.named(assignment).name)
+            _take_in(course, download, assignment)
         summary = _grade(course, options)
     flagged = [result for result in summary.results if result.status == "needs_attention"]
     say(
@@ -79,7 +79,7 @@ def _take_in(course: Course, download: Path, assignment: str | None) -> None:
 
     if course.folder("submitted", "s", "a") != course.root / "submitted" / "s" / "a":
         raise UserError("A download can be taken in only with nbgrader's usual submitted/ layout.")
-    intake = take_in(course.root, download, lecture_of, assignment)
+    intake = take_in(course.root, download, lecture_of, expected.name if expected else None)
     fates = [file.fate for file in intake.files]
     counts = ", ".join(f"{fates.count(fate)} {fate}" for fate in ("superseded", "set aside"))
     lectures = ", ".join(intake.assignments)

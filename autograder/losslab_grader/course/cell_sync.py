@@ -11,8 +11,7 @@ from nbgrader import api
 from nbgrader.utils import compute_checksum, is_locked
 
 from losslab_grader.marking.assignment import Assignment, SourceCell
-
-_KERNEL = json.dumps({"display_name": "Python 3", "language": "python", "name": "python3"})
+from losslab_grader.marking.notebook_file import KERNELSPEC
 
 
 def sync_cells(gradebook: api.Gradebook, assignment: Assignment) -> Any:
@@ -26,7 +25,7 @@ def sync_cells(gradebook: api.Gradebook, assignment: Assignment) -> Any:
             notebook.name = assignment.notebook
         else:
             notebook = gradebook.add_notebook(
-                assignment.notebook, assignment.name, kernelspec=_KERNEL
+                assignment.notebook, assignment.name, kernelspec=json.dumps(KERNELSPEC)
             )
 
     cells = [cell for cell in assignment.cells if cell.grade_id]

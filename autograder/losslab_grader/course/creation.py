@@ -11,9 +11,9 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.preprocessors import InstantiateTests
 
 from losslab_grader.build.notebooks import source_notebook
+from losslab_grader.course.cell_sync import sync_cells
 from losslab_grader.course.folders import CONFIG_FILE, Course
 from losslab_grader.course.handouts import handout
-from losslab_grader.course.ledger import Ledger
 from losslab_grader.errors import UserError
 from losslab_grader.files import write_whole
 from losslab_solutions.nbgrader_cell import SECRET_FILE
@@ -73,7 +73,7 @@ def init_course(root: Path) -> Course:
                 _generate_release(course, assignment.name)
             elif assignment.name not in known:
                 with course.gradebook() as gradebook:
-                    Ledger(course, gradebook, assignment)
+                    sync_cells(gradebook, assignment)
             write_whole(root / "handouts" / f"{assignment.name}.zip", handout(release))
     return course
 

@@ -94,8 +94,7 @@ class FeedbackPage(HTMLExporter):
         if submission is None:
             return super().from_filename(filename, resources, **options)
         record = read_record(Path(filename))
-        expected = [item.id for item in ungraded(submission.assignment, "").items]
-        if record is None or [item.id for item in record.items] != expected:
+        if record is None or not record.fits(submission.assignment):
             raise NbGraderException(
                 f"Grade {submission.student} again: the assignment has changed."
             )

@@ -2,8 +2,6 @@
 
 import contextlib
 import logging
-import os
-import sysconfig
 from collections.abc import Iterator
 from functools import cached_property
 from glob import escape, glob
@@ -15,6 +13,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config.loader import Config, PyFileConfigLoader
 
 from losslab_grader.errors import UserError
+from losslab_grader.locations import put_scripts_on_path
 from losslab_grader.marking.assignment import Assignment, load_assignment
 from losslab_solutions.nbgrader_cell import SECRET_FILE, read_seed
 
@@ -92,10 +91,7 @@ class Course:
         return [self.root, *(self.root / getattr(self.directory, f"{s}_directory") for s in steps)]
 
     def gradebook(self) -> Gradebook:
-        # nbgrader runs `alembic` to make a gradebook, and our environment may not be activated.
-        scripts, path = sysconfig.get_path("scripts"), os.environ.get("PATH", "")
-        if scripts not in path.split(os.pathsep):
-            os.environ["PATH"] = scripts + os.pathsep + path
+        put_scripts_on_path()  # nbgrader runs `alembic` to make a gradebook
         return Gradebook(self.directory.db_url, self.directory.course_id or "default_course")
 
     @contextlib.contextmanager

@@ -13,7 +13,7 @@ from losslab_grader.lms.spreadsheet_text import csv_bytes
 from losslab_grader.marking import fingerprint
 from losslab_grader.marking.assignment import Assignment
 from losslab_grader.marking.autograded import read_record
-from losslab_grader.marking.record import Record, ungraded
+from losslab_grader.marking.record import Record
 from losslab_grader.marking.workers import Job, Settings, Workers, usable_cores
 from losslab_grader.pages.report import Section, report_page, summarise
 from losslab_grader.results import Graded, Result
@@ -56,9 +56,7 @@ def grade_course(
         for student in sorted(unchanged):
             submission = Submission(course, assignment, student)
             stored = read_record(submission.autograded)
-            if stored and [i.id for i in stored.items] == [
-                i.id for i in ungraded(assignment, "").items
-            ]:
+            if stored and stored.fits(assignment):
                 yield submission, stored, None
 
     on_progress(0, total)

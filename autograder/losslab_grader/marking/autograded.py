@@ -8,10 +8,9 @@ from typing import Any
 from losslab import cards
 from losslab_grader.marking.assignment import Assignment
 from losslab_grader.marking.marker import Marked
+from losslab_grader.marking.notebook_file import KERNELSPEC
 from losslab_grader.marking.rebuilding import Slot
 from losslab_grader.marking.record import Item, Record
-
-_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
 def autograded_notebook(marked: Marked, assignment: Assignment) -> bytes:
@@ -37,7 +36,7 @@ def autograded_notebook(marked: Marked, assignment: Assignment) -> bytes:
             cell["attachments"] = pictures
         cells.append(cell)
     metadata = {
-        "kernelspec": _KERNEL,
+        "kernelspec": KERNELSPEC,
         "language_info": {"name": "python"},
         "losslab": record.to_json(),
     }

@@ -62,13 +62,12 @@ def mark_notebook(
     slots = rebuilt.slots
     ran = {index: Cell(slots[index].source) for index in slots_to_run(slots, assignment)}
     tests = [cell for cell in assignment.cells if cell.is_test]
-    steps: list[Cell | str] = [
-        ran[i] for i in ran if slots[i].origin is assignment.setup is not None
-    ]
+    setup = [index for index in ran if slots[index].origin is assignment.setup is not None]
+    steps: list[Cell | str] = [ran[index] for index in setup]  # the imports come first
     for index, slot in enumerate(slots):
         if slot.origin and slot.origin.is_test:
             steps.append(slot.origin.grade_id)
-        elif index in ran and (assignment.setup is None or slot.origin is not assignment.setup):
+        elif index in ran and index not in setup:
             steps.append(ran[index])
 
     session = Session(launcher, [*steps, END], {**files, **assignment.files})

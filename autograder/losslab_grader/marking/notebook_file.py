@@ -12,6 +12,7 @@ from losslab_grader.sandbox.limits import MEGABYTE
 MAX_BYTES = 50 * MEGABYTE
 MAX_CELLS = 2_000
 MAX_TEXT = 2 * MEGABYTE
+KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
 class Unreadable(Exception):

@@ -38,6 +38,11 @@ class Record:
     fingerprint: str = ""  # of everything that the result depends on; empty to try again next time
     timeout: float = 0  # the time limit, if something reached it: a longer one may do better
 
+    def fits(self, assignment: Assignment) -> bool:
+        """Whether it scores the very cells that carry points now."""
+        graded = [cell.grade_id for cell in assignment.cells if cell.has_points]
+        return [item.id for item in self.items] == graded
+
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT} | asdict(self)
 

@@ -40,7 +40,6 @@ def warm_up() -> None:
     for answer in (lambda x, n: sp.diff(n * sp.log(1 + sp.exp(x)), x) / 2, lambda x, n: x.oops):
         running.run(Task("", [{"x": 0.5, "n": 2}], symbolic=True), answer)
     running.run(Task("", [{"x": np.ones(2)}]), lambda x: np.mean(np.log(x) @ x))
-    vars(sys.modules["losslab"])["typeset"] = lambda: None
 
 
 class _Output(io.TextIOBase):

@@ -10,7 +10,7 @@ from typing import Any
 import losslab
 from losslab import derivation, figures
 
-_LECTURE_FIGURES = [
+LECTURE_FIGURES = [
     "logistic",
     "regularised",
     "regression",
@@ -66,7 +66,7 @@ class _NoFigures(ModuleType):
 
 def skip_exposition() -> None:
     """Drawing and proving are slow, and cannot change an answer."""
-    for name in _LECTURE_FIGURES:
+    for name in LECTURE_FIGURES:
         sys.modules[f"losslab.figures.{name}"] = module = _NoFigures(name)
         setattr(figures, name, module)
-    vars(losslab).update(steps=derivation.unchecked)
+    vars(losslab).update(steps=derivation.unchecked, typeset=lambda: None)
